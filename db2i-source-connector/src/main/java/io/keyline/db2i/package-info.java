@@ -1,0 +1,5 @@
+/** The Keyline IBM i source connector. */
+@NullMarked
+package io.keyline.db2i;
+
+import org.jspecify.annotations.NullMarked;

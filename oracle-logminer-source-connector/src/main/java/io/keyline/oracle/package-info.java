@@ -1,0 +1,5 @@
+/** The Keyline Oracle LogMiner source connector. */
+@NullMarked
+package io.keyline.oracle;
+
+import org.jspecify.annotations.NullMarked;
