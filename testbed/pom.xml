@@ -49,4 +49,30 @@
       <version>2.5.252</version>
     </dependency>
   </dependencies>
+
+  <build>
+    <plugins>
+      <plugin>
+        <artifactId>maven-jar-plugin</artifactId>
+        <executions>
+          <execution>
+            <!-- For the class path of a worker or of the command line. -->
+            <id>oracle-standin-driver</id>
+            <phase>process-classes</phase>
+            <goals>
+              <goal>jar</goal>
+            </goals>
+            <configuration>
+              <finalName>oracle-standin</finalName>
+              <classifier>driver</classifier>
+              <includes>
+                <include>io/keyline/testbed/oracledriver/**</include>
+                <include>META-INF/services/java.sql.Driver</include>
+              </includes>
+            </configuration>
+          </execution>
+        </executions>
+      </plugin>
+    </plugins>
+  </build>
 </project>
