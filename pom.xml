@@ -21,6 +21,8 @@
     <module>db2i-source-connector</module>
     <module>oracle-logminer-source-connector</module>
     <module>mssql-sink-connector</module>
+    <module>testbed/kafka-newest</module>
+    <module>testbed/kafka-oldest</module>
     <module>testbed</module>
   </modules>
 
@@ -33,7 +35,6 @@
 
     <!-- The oldest Connect that we support is the one that we compile against. -->
     <connect.api.version>3.6.2</connect.api.version>
-    <kafka.version>4.4.0</kafka.version>
     <jt400.version>21.0.6</jt400.version>
     <ojdbc.version>23.26.4.0.0</ojdbc.version>
     <mssql.version>13.6.2.jre11</mssql.version>

@@ -1,0 +1,5 @@
+/** The commands of {@code ./sandbox}. */
+@NullMarked
+package io.keyline.testbed.sandbox;
+
+import org.jspecify.annotations.NullMarked;
