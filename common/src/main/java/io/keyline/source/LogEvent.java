@@ -78,7 +78,8 @@ public sealed interface LogEvent {
 
   /**
    * The definition may have changed. The engine asks the catalog and {@link SourceTable#since}, and
-   * reads on with a new reader, so it does not matter what this one makes of later entries.
+   * reads on with a new reader. That one meets the entry again, so a reader goes on decoding later
+   * entries by the definition that it was given.
    *
    * @param rowsChanged whether rows may have got other values or addresses with no log entry: the
    *     engine then copies the table again, on top of the target's rows

@@ -1,0 +1,5 @@
+/** What a source connector is asked to capture: its settings, and the tables that they select. */
+@NullMarked
+package io.keyline.capture;
+
+import org.jspecify.annotations.NullMarked;
