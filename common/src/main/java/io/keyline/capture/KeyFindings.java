@@ -13,6 +13,8 @@ import java.util.StringJoiner;
 
 /** Words for what the check of a key found. */
 public final class KeyFindings {
+  public static final KeyCheck CLEAN = new KeyCheck(0, 0, List.of(), List.of());
+
   private KeyFindings() {}
 
   /** Leaves out the NULLs that the plan's key can stand for. */

@@ -256,7 +256,8 @@ public final class SourceConfig {
   }
 
   public long maxRowBytes() {
-    String request = Objects.toString(values.originals().get("producer.override.max.request.size")).strip();
+    String request =
+        Objects.toString(values.originals().get("producer.override.max.request.size")).strip();
     long own = values.getLong(SourceSettings.MAX_ROW_BYTES);
     return request.matches("\\d{1,10}") ? Math.max(own, Long.parseLong(request)) : own;
   }

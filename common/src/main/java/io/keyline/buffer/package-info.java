@@ -1,0 +1,5 @@
+/** Open transactions, in memory and on disk. */
+@NullMarked
+package io.keyline.buffer;
+
+import org.jspecify.annotations.NullMarked;

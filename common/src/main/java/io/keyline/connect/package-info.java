@@ -1,0 +1,5 @@
+/** What adapts the source engine to Kafka Connect. */
+@NullMarked
+package io.keyline.connect;
+
+import org.jspecify.annotations.NullMarked;

@@ -1,0 +1,122 @@
+package io.keyline.engine;
+
+import io.keyline.capture.SourceConfig;
+import io.keyline.capture.SourceSettings;
+import io.keyline.key.KeyChoice;
+import io.keyline.key.KeyChooser;
+import io.keyline.key.KeyPlan;
+import io.keyline.key.KeyRules;
+import io.keyline.setting.TableSettings;
+import io.keyline.source.Catalog;
+import io.keyline.source.SourceTable;
+import io.keyline.table.Problem;
+import java.util.List;
+import java.util.Optional;
+import java.util.stream.Collectors;
+import java.util.stream.Stream;
+import org.jspecify.annotations.Nullable;
+
+/** Decides whether a table that has begun can go on under today's definition and settings. */
+final class Evolver {
+  private final SourceConfig config;
+  private final Roster roster;
+
+  /** Why a table cannot go on, and whether emptying and copying is all that it takes. */
+  record Refusal(Problem problem, boolean copyCures) {}
+
+  Evolver(SourceConfig config, Roster roster) {
+    this.config = config;
+    this.roster = roster;
+  }
+
+  /** Moves the table to the entry's definition, or makes it invalid. Returns whether it goes on. */
+  boolean follow(CapturedTable table, Catalog.Entry entry) {
+    Refusal refusal = adopt(table, entry);
+    if (refusal != null) {
+      roster.invalid(table, refusal.problem(), refusal.copyCures());
+    }
+    return refusal == null;
+  }
+
+  /** As {@link #follow}, but leaves it to the caller what becomes of a table that cannot go on. */
+  @Nullable Refusal adopt(CapturedTable table, Catalog.Entry entry) {
+    if (!(entry instanceof Catalog.Found found)) {
+      return new Refusal(merged(((Catalog.Unusable) entry).problems()), false);
+    }
+    SourceTable today = found.table();
+    table.source = today;
+    KeyChoice choice = config.choose(today);
+    SourceTable.Evolution evolution = today.since(table.state.fingerprint());
+    if (evolution instanceof SourceTable.Incompatible incompatible) {
+      return new Refusal(new Problem(SourceSettings.TABLES, incompatible.cause(), ""), true);
+    }
+    TableState.Keying was = table.state.keying();
+    if (was.equals(TableState.Keying.UNCHOSEN) && choice.problems().isEmpty()) {
+      table.candidates = choice.candidates();
+      table.state.redefine(today.fingerprint());
+      return null;
+    }
+    Optional<KeyPlan> same = sameKey(table, choice);
+    if (same.isEmpty()) {
+      return choice.problems().isEmpty()
+          ? new Refusal(keyChanged(table, choice), true)
+          : new Refusal(merged(choice.problems()), false);
+    }
+    List<Problem> faults = today.problems(same.get().capture(today));
+    if (!faults.isEmpty()) {
+      return new Refusal(merged(faults), false);
+    }
+    table.state.redefine(today.fingerprint());
+    roster.keyBy(table, same.get());
+    if (evolution instanceof SourceTable.Compatible compatible && compatible.rowsChanged()) {
+      roster.copyAgain(table, "its older rows have the default of a new column");
+    } else if (!onlyAppends(was, same.get(), evolution)) {
+      roster.copyAgain(table, "its records have other columns now");
+    } else {
+      roster.announce(table);
+    }
+    return null;
+  }
+
+  /** A key stays while its setting does, even if the table has gained a better one since. */
+  private Optional<KeyPlan> sameKey(CapturedTable table, KeyChoice choice) {
+    TableState.Keying was = table.state.keying();
+    KeyRules rules = table.options.keyRules();
+    Stream<KeyPlan> allowed =
+        was.setting().equals(Hashes.of(rules.strategy().toString()))
+            ? KeyChooser.choose(table.source().definition(), rules, config.functions())
+                .candidates()
+                .stream()
+            : choice.candidates().stream().limit(1);
+    return allowed.filter(plan -> Hashes.of(plan.keyIdentity()).equals(was.key())).findFirst();
+  }
+
+  /** Whether the columns are the same, but for those that the source appended. */
+  private static boolean onlyAppends(
+      TableState.Keying was, KeyPlan plan, SourceTable.Evolution evolution) {
+    List<String> columns = plan.columnIdentities();
+    if (evolution instanceof SourceTable.Unchanged) {
+      return Hashes.of(columns).equals(was.columns());
+    }
+    return columns.size() >= was.columnCount()
+        && Hashes.of(columns.subList(0, was.columnCount())).equals(was.columns());
+  }
+
+  private static Problem keyChanged(CapturedTable table, KeyChoice choice) {
+    return new Problem(
+        TableSettings.nameOf(table.id(), KeyRules.KEY),
+        "The key of "
+            + table.id()
+            + " has changed, by its settings or its definition: it would now be "
+            + choice.candidates().get(0).strategy()
+            + ", and the target's rows have the old key.",
+        "");
+  }
+
+  static Problem merged(List<Problem> problems) {
+    return new Problem(
+        problems.get(0).setting(),
+        problems.stream().map(Problem::cause).collect(Collectors.joining(" ")),
+        problems.stream().map(Problem::cure).distinct().collect(Collectors.joining(" ")));
+  }
+}

@@ -1,0 +1,163 @@
+package io.keyline.engine;
+
+import io.keyline.capture.KeyFindings;
+import io.keyline.key.KeyPlan;
+import io.keyline.key.KeyValue;
+import io.keyline.source.Capture;
+import io.keyline.source.KeyCheck;
+import io.keyline.source.Position;
+import io.keyline.source.Row;
+import io.keyline.source.Source;
+import io.keyline.table.TableId;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Objects;
+import java.util.Set;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.CompletionException;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Checks unenforced keys beside the stream, on connections of its own. A duplicate that comes and
+ * goes is no fault, so a finding counts only if a second look shows it too, among committed rows.
+ */
+final class KeyChecker implements AutoCloseable {
+  private static final int EXAMPLES = 5;
+  private static final int MAX_LOOKS = 5;
+  private static final long LOOK_AGAIN_MILLIS = 1_000;
+
+  private final Surroundings around;
+  private final Lookups lookups;
+  private final Map<TableId, Job> jobs = new HashMap<>();
+  private volatile @Nullable Source connection;
+
+  private static final class Job {
+    final KeyPlan plan;
+    final Capture capture;
+    @Nullable CompletableFuture<KeyCheck> running;
+    @Nullable KeyCheck previous;
+    long notBefore;
+    int looks;
+
+    Job(KeyPlan plan, Capture capture) {
+      this.plan = plan;
+      this.capture = capture;
+    }
+  }
+
+  KeyChecker(Surroundings around, Lookups lookups) {
+    this.around = around;
+    this.lookups = lookups;
+  }
+
+  /**
+   * Starts the check of a key or looks in on it.
+   *
+   * @return the findings that stand, or null while it is under way
+   * @throws TableException if the table cannot be read
+   */
+  @Nullable KeyCheck poll(CapturedTable table, KeyPlan plan, Position notBefore) {
+    Job job =
+        jobs.compute(
+            table.id(),
+            (id, known) ->
+                known != null && known.plan.equals(plan)
+                    ? known
+                    : new Job(plan, plan.capture(table.source())));
+    if (job.running == null && around.host.millis() >= job.notBefore) {
+      job.running = start(job);
+    }
+    if (job.running == null || !job.running.isDone()) {
+      return null;
+    }
+    jobs.remove(table.id());
+    KeyCheck found = KeyFindings.relevant(result(job.running), plan);
+    KeyCheck previous = job.previous;
+    if (KeyFindings.isClean(found)
+        || (previous != null && lasts(job, previous, found, notBefore))) {
+      return found;
+    }
+    if (++job.looks == MAX_LOOKS) {
+      boolean allSeen =
+          found.duplicateKeys() == found.duplicates().size()
+              && found.nullRows() == found.nulls().stream().mapToLong(KeyCheck.Example::rows).sum();
+      return allSeen ? KeyFindings.CLEAN : found;
+    }
+    job.previous = found;
+    job.running = null;
+    job.notBefore = around.host.millis() + LOOK_AGAIN_MILLIS;
+    jobs.put(table.id(), job);
+    return null;
+  }
+
+  private CompletableFuture<KeyCheck> start(Job job) {
+    Source source = connection == null ? around.config.openSource() : connection;
+    connection = source;
+    return CompletableFuture.supplyAsync(
+        () -> source.tables().check(job.capture, job.plan.inputs(), EXAMPLES),
+        around.host.background());
+  }
+
+  private static KeyCheck result(CompletableFuture<KeyCheck> done) {
+    try {
+      return done.join();
+    } catch (CompletionException e) {
+      throw e.getCause() instanceof RuntimeException cause ? cause : e;
+    }
+  }
+
+  private boolean lasts(Job job, KeyCheck previous, KeyCheck found, Position notBefore) {
+    List<KeyValue> duplicates = inBoth(previous.duplicates(), found.duplicates());
+    List<KeyValue> nulls = inBoth(previous.nulls(), found.nulls());
+    if (!around.source.readsUncommitted()) {
+      return !duplicates.isEmpty() || !nulls.isEmpty();
+    }
+    List<Row> holders = lookups.holding(job.capture, job.plan, duplicates, notBefore);
+    long keys =
+        holders.stream()
+            .map(row -> job.plan.identify(row.address(), row.values()).withoutTrailingBlanks())
+            .distinct()
+            .count();
+    return holders.size() > keys
+        || !lookups.holding(job.capture, job.plan, nulls, notBefore).isEmpty();
+  }
+
+  private static List<KeyValue> inBoth(
+      List<KeyCheck.Example> first, List<KeyCheck.Example> second) {
+    List<KeyValue> earlier =
+        first.stream()
+            .map(example -> new KeyValue(example.values()).withoutTrailingBlanks())
+            .toList();
+    return second.stream()
+        .map(example -> new KeyValue(example.values()))
+        .filter(key -> earlier.contains(key.withoutTrailingBlanks()))
+        .toList();
+  }
+
+  /** Drops the checks of tables that no longer want one, and the connection when none is left. */
+  void keepOnly(Set<TableId> wanted) {
+    jobs.entrySet()
+        .removeIf(
+            job ->
+                !wanted.contains(job.getKey())
+                    && (job.getValue().running == null || job.getValue().running.isDone()));
+    if (jobs.isEmpty()) {
+      close();
+    }
+  }
+
+  @Override
+  public void close() {
+    jobs.values().stream()
+        .map(job -> job.running)
+        .filter(Objects::nonNull)
+        .forEach(running -> running.cancel(false));
+    jobs.clear();
+    Source source = connection;
+    connection = null;
+    if (source != null) {
+      source.close();
+    }
+  }
+}

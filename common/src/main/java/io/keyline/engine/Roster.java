@@ -1,0 +1,285 @@
+package io.keyline.engine;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keyline.capture.SourceSettings;
+import io.keyline.capture.SourceSettings.OnInvalid;
+import io.keyline.key.KeyChoice;
+import io.keyline.key.KeyPlan;
+import io.keyline.key.KeyRules;
+import io.keyline.record.ControlMessage;
+import io.keyline.record.ControlMessage.State;
+import io.keyline.record.Generation;
+import io.keyline.setting.TableSettings;
+import io.keyline.source.Catalog;
+import io.keyline.source.LogEvent;
+import io.keyline.source.Position;
+import io.keyline.source.TableException;
+import io.keyline.table.Problem;
+import io.keyline.table.TableId;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.UUID;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** The tables of one log, and the steps of their lives: starting, changing, halting. */
+final class Roster {
+  private static final Logger LOG = LoggerFactory.getLogger(Roster.class);
+  private static final int MAX_CAUSE_LENGTH = 1_500;
+
+  private final Surroundings around;
+  private final Outbox outbox;
+  private final Map<TableId, CapturedTable> byId = new HashMap<>();
+  private final List<CapturedTable> tables = new ArrayList<>();
+  private @Nullable StartingPoint startingPoint;
+  private boolean readerIsStale;
+
+  /** The floor comes first, or a transaction could begin between the two and be missed. */
+  private record StartingPoint(Position floor, Position head, long sourceMillis) {}
+
+  Roster(Surroundings around, Outbox outbox) {
+    this.around = around;
+    this.outbox = outbox;
+  }
+
+  CapturedTable add(TableState state) {
+    CapturedTable table =
+        new CapturedTable(
+            state, around.config.options(state.id()), around.metrics.table(state.id()));
+    byId.put(table.id(), table);
+    tables.add(table);
+    return table;
+  }
+
+  List<CapturedTable> all() {
+    return tables;
+  }
+
+  boolean has(TableId id) {
+    return byId.containsKey(id);
+  }
+
+  CapturedTable get(TableId id) {
+    return requireNonNull(byId.get(id));
+  }
+
+  boolean anyActive() {
+    return tables.stream().anyMatch(table -> table.state.isActive());
+  }
+
+  /** Whether a definition has changed since the reader was opened. */
+  boolean readerIsStale() {
+    return readerIsStale;
+  }
+
+  void readerRenewed() {
+    readerIsStale = false;
+  }
+
+  /**
+   * Tables that begin together share one starting point, until the catalog or the log is read
+   * again.
+   */
+  void forgetStartingPoint() {
+    startingPoint = null;
+  }
+
+  /** Starts a table afresh at the head of the log, under a new generation. */
+  void begin(CapturedTable table, KeyChoice choice, boolean emptying, boolean copying) {
+    if (startingPoint == null) {
+      startingPoint =
+          new StartingPoint(around.log.floor(), around.log.head(), around.readSourceClock());
+    }
+    Generation previous = table.state.generation();
+    Generation next =
+        new Generation(
+            previous.next(startingPoint.sourceMillis()).number(),
+            previous.keepsRows() && !emptying);
+    table.state.begin(
+        next, Places.through(startingPoint.head()), table.source(), newCopyId(), copying);
+    table.hold = startingPoint.floor();
+    table.candidates = choice.candidates();
+    table.shape = null;
+    table.checkDue = false;
+    choice.passedOver().forEach(note -> LOG.info("{}: {} It is passed over.", table.id(), note));
+    announce(table);
+  }
+
+  private String newCopyId() {
+    return "copy-" + around.sourceMillis() + "-" + UUID.randomUUID().toString().substring(0, 8);
+  }
+
+  void keyBy(CapturedTable table, KeyPlan plan) {
+    table.shape = Shape.of(plan, table.source(), around.config);
+    table.candidates = List.of();
+    table.state.keyBy(Hashes.keying(plan, table.options.keyRules().strategy()));
+    LOG.info("{} is keyed on {}, since {}", table.id(), plan.strategy(), plan.reason());
+    table.source().warnings().forEach(warning -> LOG.warn("{}: {}", table.id(), warning));
+    if (!plan.enforced()) {
+      LOG.warn(
+          "{}: nothing enforces the key {}, so two rows that come to share it would be one row in the target. {}",
+          table.id(),
+          plan.strategy(),
+          table.options.check() ? "It is checked for duplicates." : "Its check is switched off.");
+    }
+    if (table.shape().rereads() && !plan.servedByIndex()) {
+      LOG.warn(
+          "{}: no index of the source serves the key {}, so deletes and key changes make the source scan the table. Create one, or see {}.",
+          table.id(),
+          plan.strategy(),
+          SourceSettings.KEY_REREAD);
+    }
+  }
+
+  void admit(CapturedTable table) {
+    table.state.admit();
+    table.hold = null;
+    announce(table);
+  }
+
+  /** Plans a copy on top of the target's rows. */
+  void copyAgain(CapturedTable table, String because) {
+    LOG.info("{} will be copied again on top of the target's rows, since {}", table.id(), because);
+    table.state.planCopy(newCopyId());
+    announce(table);
+  }
+
+  /** Acts on a committed event other than a row's change. */
+  void apply(CapturedTable table, LogEvent.OfTable event, long commitMillis) {
+    if (event instanceof LogEvent.Clear) {
+      table.state.clear(commitMillis);
+      LOG.info(
+          "{} was emptied at the source; its generation is now {}",
+          table.id(),
+          table.state.generation().number());
+      announce(table);
+    } else if (event instanceof LogEvent.Remember remember) {
+      table.state.remember(remember.memo());
+    } else if (event instanceof LogEvent.Invalid invalid) {
+      invalid(table, invalid.problem(), invalid.copyCures());
+    } else if (event instanceof LogEvent.Renumbered renumbered) {
+      renumbered(table, renumbered.cause());
+    } else if (event instanceof LogEvent.Redefined redefined) {
+      readerIsStale = true;
+      if (table.state.isActive()
+          && new Evolver(around.config, this).follow(table, describe(table))
+          && redefined.rowsChanged()) {
+        copyAgain(table, "its definition was changed");
+      }
+    }
+  }
+
+  private void renumbered(CapturedTable table, String cause) {
+    if (table.shape().plan().byAddress()) {
+      String consequence =
+          " The table is keyed on "
+              + table.shape().plan().strategy()
+              + ", so the target's keys no longer name its rows.";
+      invalid(
+          table,
+          new Problem(TableSettings.nameOf(table.id(), KeyRules.KEY), cause + consequence, ""),
+          true);
+    } else if (table.is(State.COPYING)) {
+      copyAgain(table, "its rows moved during the copy");
+    }
+  }
+
+  private Catalog.Entry describe(CapturedTable table) {
+    return around.source.catalog().describe(List.of(table.id())).get(0);
+  }
+
+  /** A query failed. That is no fault of the table's if it was written for an older definition. */
+  void readFailed(CapturedTable table, TableException failure) {
+    if (!(describe(table) instanceof Catalog.Found found)
+        || !found.table().fingerprint().equals(table.state.fingerprint())) {
+      throw new Rebuild(table.id() + " has changed");
+    }
+    invalid(table, failure.problem(), false);
+  }
+
+  /** Does what {@code on.table.invalid} says. */
+  void invalid(CapturedTable table, Problem problem, boolean copyCures) {
+    String cause =
+        problem.cause().length() > MAX_CAUSE_LENGTH
+            ? problem.cause().substring(0, MAX_CAUSE_LENGTH) + "..."
+            : problem.cause();
+    table.state.halt(new Problem(problem.setting(), cause, problem.cure()), copyCures);
+    table.hold = null;
+    table.shape = null;
+    halted(table);
+  }
+
+  /** Does the same for a table that is already halted. */
+  void halted(CapturedTable table) {
+    if (table.state.copyCures()
+        && around.config.onInvalid() == OnInvalid.RESYNC
+        && describe(table) instanceof Catalog.Found found) {
+      KeyChoice choice = around.config.choose(found.table());
+      if (choice.problems().isEmpty() && found.table().log().equals(around.logName)) {
+        LOG.warn(
+            "{} is invalid, and will be emptied and copied again. {}",
+            table.id(),
+            requireNonNull(table.state.problem()).cause());
+        table.source = found.table();
+        forgetStartingPoint();
+        begin(table, choice, true, true);
+        return;
+      }
+    }
+    Problem problem = requireNonNull(problemWithCure(table));
+    if (around.config.onInvalid() == OnInvalid.FAIL) {
+      throw new ConnectException(
+          table.id()
+              + " is invalid, and "
+              + SourceSettings.ON_TABLE_INVALID
+              + " is fail. "
+              + problem);
+    }
+    LOG.error("{} is halted. {}", table.id(), problem);
+    announce(table);
+  }
+
+  private static @Nullable Problem problemWithCure(CapturedTable table) {
+    Problem problem = table.state.problem();
+    if (problem == null) {
+      return null;
+    }
+    String first = problem.cure().isBlank() ? "" : problem.cure() + " Then ";
+    String then =
+        table.state.published()
+            ? (first.isEmpty() ? "Ask" : "ask")
+                + " for a new copy: set "
+                + TableSettings.nameOf(table.id(), SourceSettings.RESYNC)
+                + " to a new value and "
+                + TableSettings.nameOf(table.id(), SourceSettings.RESYNC_EMPTY)
+                + "=true, which empties the target first."
+            : (first.isEmpty() ? "Restart" : "restart")
+                + " the task, unless a changed setting does so. No row of this table has been published.";
+    return new Problem(problem.setting(), problem.cause(), first + then);
+  }
+
+  /** Tells the control topic and the metrics how a table stands. */
+  void announce(CapturedTable table) {
+    TableState state = table.state;
+    ControlMessage.TableStatus status =
+        new ControlMessage.TableStatus(
+            around.config.topicPrefix(),
+            around.logName,
+            around.sourceMillis(),
+            table.id(),
+            state.state(),
+            table.shape == null ? "" : table.shape.plan().strategy().toString(),
+            state.isActive() ? state.generation() : null,
+            state.isActive() ? table.shape().layout() : null,
+            state.rowsCopied(),
+            table.source == null ? -1 : table.source.estimatedRows(),
+            problemWithCure(table));
+    table.metrics.show(status);
+    outbox.add(status);
+  }
+}

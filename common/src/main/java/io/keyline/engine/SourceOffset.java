@@ -1,0 +1,143 @@
+package io.keyline.engine;
+
+import io.keyline.record.Place;
+import io.keyline.source.Position;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.StringJoiner;
+import java.util.TreeMap;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.jspecify.annotations.Nullable;
+
+/** The offset of one log, format 1. It alone is enough to go on from. */
+public final class SourceOffset {
+  private static final long VERSION = 1;
+  private static final String LOG = "log";
+  private static final String PREFIX = "topic.prefix";
+
+  final String identity;
+
+  /** Where to read again: before the oldest transaction that is open or partly published. */
+  final Position restart;
+
+  /** Changes up to here have been published. */
+  final Place published;
+
+  /** Inserts up to here may be in the target already, since a re-read key ran ahead of them. */
+  final Place heldThrough;
+
+  final List<TableState> tables;
+
+  SourceOffset(
+      String identity,
+      Position restart,
+      Place published,
+      Place heldThrough,
+      List<TableState> tables) {
+    this.identity = identity;
+    this.restart = restart;
+    this.published = published;
+    this.heldThrough = heldThrough;
+    this.tables = tables;
+  }
+
+  /** Connect finds an offset by the bytes of this map, so its order is fixed. */
+  static Map<String, String> partition(String topicPrefix, String log) {
+    return Collections.unmodifiableMap(new TreeMap<>(Map.of(LOG, log, PREFIX, topicPrefix)));
+  }
+
+  /** The offset of the partition that reports tables which have no log. It holds nothing. */
+  static Map<String, Object> ofNoLog() {
+    return Map.of("version", VERSION);
+  }
+
+  Map<String, Object> toMap() {
+    StringJoiner lines = new StringJoiner(" ");
+    tables.forEach(table -> lines.add(table.encode()));
+    return Map.of(
+        "version",
+        VERSION,
+        "source",
+        identity,
+        "restart",
+        restart.major() + "_" + restart.minor() + "_" + restart.detail(),
+        "published",
+        Places.encode(published),
+        "held",
+        Places.encode(heldThrough),
+        "tables",
+        lines.toString());
+  }
+
+  /**
+   * Reads a stored offset.
+   *
+   * @throws ConnectException if it is damaged or of a newer format
+   */
+  static SourceOffset parse(Map<String, ?> stored) {
+    if (stored.get("version") instanceof Number version && version.longValue() > VERSION) {
+      throw new ConnectException(
+          "The stored offset has format "
+              + version
+              + ", and this Keyline reads format "
+              + VERSION
+              + " at most. Install the newer release again.");
+    }
+    try {
+      if (!(stored.get("version") instanceof Number version) || version.longValue() != VERSION) {
+        throw new IllegalArgumentException("it has no format version");
+      }
+      String[] restart = text(stored, "restart").split("_", 3);
+      if (restart.length != 3) {
+        throw new IllegalArgumentException("restart is no position in a log");
+      }
+      String lines = text(stored, "tables");
+      return new SourceOffset(
+          text(stored, "source"),
+          new Position(Long.parseLong(restart[0]), Long.parseLong(restart[1]), restart[2]),
+          Places.parse(text(stored, "published")),
+          Places.parse(text(stored, "held")),
+          lines.isEmpty()
+              ? List.of()
+              : Arrays.stream(lines.split(" ")).map(TableState::parse).toList());
+    } catch (IllegalArgumentException e) {
+      throw new ConnectException(
+          "This is not an offset that Keyline wrote: "
+              + e.getMessage()
+              + ". Put back one that it did write, or delete the connector's offsets to start afresh.",
+          e);
+    }
+  }
+
+  /**
+   * Checks an offset that an operator wants to store. Null, which resets it, is always fine.
+   *
+   * @throws ConnectException if Keyline could not have written it
+   */
+  public static void check(@Nullable Map<String, ?> partition, @Nullable Map<String, ?> offset) {
+    if (offset == null) {
+      return;
+    }
+    if (partition == null || !partition.keySet().equals(Set.of(LOG, PREFIX))) {
+      throw new ConnectException(
+          "A partition has the keys "
+              + LOG
+              + " and "
+              + PREFIX
+              + ", as GET /connectors/NAME/offsets shows.");
+    }
+    if (!"".equals(partition.get(LOG))) {
+      parse(offset);
+    }
+  }
+
+  private static String text(Map<String, ?> stored, String name) {
+    if (stored.get(name) instanceof String text) {
+      return text;
+    }
+    throw new IllegalArgumentException(name + " is missing");
+  }
+}
