@@ -108,6 +108,7 @@
   </dependencies>
 
   <build>
+    <finalName>keyline-testbed</finalName>
     <plugins>
       <plugin>
         <artifactId>maven-compiler-plugin</artifactId>

@@ -51,7 +51,6 @@ public final class Containers {
   public static KafkaContainer kafka() {
     KafkaContainer container =
         new KafkaContainer("apache/kafka:4.1.0")
-            .withEnv("KAFKA_AUTO_CREATE_TOPICS_ENABLE", "false")
             .withCreateContainerCmdModifier(Containers::bindToLoopback);
     container.start();
     return container;

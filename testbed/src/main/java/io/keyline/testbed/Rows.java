@@ -22,7 +22,20 @@ import org.jspecify.annotations.Nullable;
 public record Rows(List<String> columns, List<List<@Nullable String>> values) {
   private static final Comparator<List<@Nullable String>> NATURAL = Rows::compare;
 
+  private interface CellReader {
+    @Nullable String read(ResultSet result, int column, int type) throws SQLException;
+  }
+
   public static Rows read(ResultSet result) throws SQLException {
+    return collect(result, Rows::cell);
+  }
+
+  /** Keeps padding and trailing zeros, for a person who wants to see what is stored. */
+  static Rows verbatim(ResultSet result) throws SQLException {
+    return collect(result, Rows::verbatimCell);
+  }
+
+  private static Rows collect(ResultSet result, CellReader reader) throws SQLException {
     ResultSetMetaData meta = result.getMetaData();
     List<String> columns = new ArrayList<>();
     int[] types = new int[meta.getColumnCount()];
@@ -34,14 +47,15 @@ public record Rows(List<String> columns, List<List<@Nullable String>> values) {
     while (result.next()) {
       List<@Nullable String> row = new ArrayList<>();
       for (int i = 0; i < types.length; i++) {
-        row.add(cell(result, i + 1, types[i]));
+        row.add(reader.read(result, i + 1, types[i]));
       }
       values.add(row);
     }
     return new Rows(columns, values);
   }
 
-  private static @Nullable String cell(ResultSet result, int column, int type) throws SQLException {
+  private static @Nullable String verbatimCell(ResultSet result, int column, int type)
+      throws SQLException {
     if (type == Types.BINARY
         || type == Types.VARBINARY
         || type == Types.LONGVARBINARY
@@ -51,22 +65,26 @@ public record Rows(List<String> columns, List<List<@Nullable String>> values) {
     }
     if (type == Types.DECIMAL || type == Types.NUMERIC) {
       BigDecimal number = result.getBigDecimal(column);
-      return number == null ? null : number.stripTrailingZeros().toPlainString();
+      return number == null ? null : number.toPlainString();
     }
-    String text = result.getString(column);
+    return result.getString(column);
+  }
+
+  private static @Nullable String cell(ResultSet result, int column, int type) throws SQLException {
+    String text = verbatimCell(result, column, type);
     if (text == null) {
       return null;
     }
     return switch (type) {
       case Types.CHAR, Types.NCHAR -> text.replaceFirst(" +$", "");
       case Types.TIMESTAMP -> withoutTrailingZeros(text.replace(' ', 'T'));
-      case Types.TIME -> withoutTrailingZeros(text);
+      case Types.TIME, Types.DECIMAL, Types.NUMERIC -> withoutTrailingZeros(text);
       default -> text;
     };
   }
 
-  private static String withoutTrailingZeros(String time) {
-    return time.contains(".") ? time.replaceFirst("\\.?0*$", "") : time;
+  private static String withoutTrailingZeros(String text) {
+    return text.contains(".") ? text.replaceFirst("\\.?0*$", "") : text;
   }
 
   public int size() {

@@ -4,6 +4,8 @@ import java.sql.Connection;
 import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.List;
 
 /** One connection, for tests that just run statements and read rows. */
 public final class Sql implements AutoCloseable {
@@ -44,7 +46,7 @@ public final class Sql implements AutoCloseable {
   }
 
   /** Acts on BEGIN, COMMIT or ROLLBACK, and tells whether the statement was one of them. */
-  public static boolean controlTransaction(Connection connection, String sql) throws SQLException {
+  private static boolean controlTransaction(Connection connection, String sql) throws SQLException {
     if (sql.equalsIgnoreCase("BEGIN")) {
       connection.setAutoCommit(false);
       return true;
@@ -70,6 +72,34 @@ public final class Sql implements AutoCloseable {
       return Rows.read(result);
     } catch (SQLException e) {
       throw new Failure(sql, e);
+    }
+  }
+
+  /** Runs one statement or batch, and returns its results as the driver words them. */
+  public List<Rows> verbatim(String sql) {
+    List<Rows> results = new ArrayList<>();
+    try (Statement statement = connection.createStatement()) {
+      if (controlTransaction(connection, sql)) {
+        return results;
+      }
+      for (boolean hasRows = statement.execute(sql);
+          hasRows || statement.getUpdateCount() != -1;
+          hasRows = statement.getMoreResults()) {
+        if (hasRows) {
+          results.add(Rows.verbatim(statement.getResultSet()));
+        }
+      }
+      return results;
+    } catch (SQLException e) {
+      throw new Failure(sql, e);
+    }
+  }
+
+  public boolean inTransaction() {
+    try {
+      return !connection.getAutoCommit();
+    } catch (SQLException e) {
+      throw new Failure("getAutoCommit", e);
     }
   }
 

@@ -1,6 +1,6 @@
 package io.keyline.testbed.bench;
 
-import com.fasterxml.jackson.databind.ObjectMapper;
+import io.keyline.testbed.Json;
 import java.io.PrintStream;
 import java.util.Comparator;
 import java.util.LinkedHashMap;
@@ -26,16 +26,17 @@ public final class Benchmarks {
   }
 
   /**
-   * Runs the benchmark that the first argument names.
+   * Runs the benchmark that the first argument names, and tells whether it passed.
    *
    * @throws IllegalArgumentException if there is none of that name
    */
-  public void run(List<String> arguments, PrintStream out) throws Exception {
+  public boolean run(List<String> arguments, PrintStream out) throws Exception {
     Benchmark benchmark = named(arguments.isEmpty() ? "" : arguments.get(0));
     Map<String, Object> figures = new LinkedHashMap<>();
     figures.put("benchmark", benchmark.name());
     figures.putAll(benchmark.run(arguments.subList(1, arguments.size()), out));
-    out.println(new ObjectMapper().writeValueAsString(figures));
+    out.println(Json.text(figures));
+    return benchmark.passed(figures);
   }
 
   private Benchmark named(String name) {
