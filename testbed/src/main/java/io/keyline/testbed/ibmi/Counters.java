@@ -1,0 +1,9 @@
+package io.keyline.testbed.ibmi;
+
+import java.util.concurrent.atomic.AtomicLong;
+
+/** What connectors have asked of the host. */
+final class Counters {
+  final AtomicLong journalCalls = new AtomicLong();
+  final AtomicLong statements = new AtomicLong();
+}
