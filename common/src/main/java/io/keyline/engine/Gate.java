@@ -46,9 +46,8 @@ final class Gate implements AutoCloseable {
     List<CapturedTable> unstored = new ArrayList<>();
     for (CapturedTable table : roster.all()) {
       try {
-        if (table.is(State.WAITING) && table.shape == null
-            ? choose(table)
-            : recheck(table, reached)) {
+        boolean unkeyed = table.is(State.WAITING) && table.shape == null;
+        if (unkeyed ? choose(table) : recheck(table, reached)) {
           checking.add(table.id());
         }
       } catch (TableException e) {
