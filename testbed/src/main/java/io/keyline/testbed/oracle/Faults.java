@@ -1,0 +1,39 @@
+package io.keyline.testbed.oracle;
+
+
+
+/** Errors that a test has ordered. Each strikes once. */
+final class Faults {
+  private int miningError;
+  private long minedRowsLeft;
+  private int flashbackError;
+
+  void failMining(int code, long afterRows) {
+    miningError = code;
+    minedRowsLeft = afterRows;
+  }
+
+  void failFlashback(int code) {
+    flashbackError = code;
+  }
+
+  boolean pending() {
+    return miningError != 0 || flashbackError != 0;
+  }
+
+  void beforeMinedRow() {
+    if (miningError != 0 && minedRowsLeft-- == 0) {
+      int code = miningError;
+      miningError = 0;
+      throw new OraError(code, "the fetch failed, as a test asked");
+    }
+  }
+
+  void beforeFlashback() {
+    if (flashbackError != 0) {
+      int code = flashbackError;
+      flashbackError = 0;
+      throw new OraError(code, "the flashback query failed, as a test asked");
+    }
+  }
+}

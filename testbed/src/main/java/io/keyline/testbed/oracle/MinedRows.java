@@ -1,0 +1,110 @@
+package io.keyline.testbed.oracle;
+
+import java.nio.charset.StandardCharsets;
+import java.util.ArrayDeque;
+import java.util.ArrayList;
+import java.util.Deque;
+import java.util.Iterator;
+import java.util.List;
+import java.util.NoSuchElementException;
+
+/** Reads the added logs of all threads in SCN order, and cuts long statements into pieces. */
+final class MinedRows implements Iterator<MinedRow> {
+  private static final int PIECE_BYTES = 4000;
+
+  final Instance instance;
+  final LogMiner.Range range;
+  final RedoText text;
+  private final boolean pdbOnly;
+  private final List<ThreadReader> readers = new ArrayList<>();
+  private final Deque<MinedRow> ready = new ArrayDeque<>();
+
+  MinedRows(Session session) {
+    LogMiner.Range started = session.miner.range;
+    if (started == null) {
+      throw new OraError(1306, "dbms_logmnr.start_logmnr() must be invoked before selecting from v$logmnr_contents");
+    }
+    instance = session.instance;
+    range = started;
+    pdbOnly = session.inPdb;
+    text = new RedoText(session.nls, range.has(LogMiner.DICT_FROM_ONLINE_CATALOG),
+        !range.has(LogMiner.NO_ROWID_IN_STMT), !range.has(LogMiner.NO_SQL_DELIMITER));
+    for (RedoThread thread : instance.redo.threads) {
+      List<LogMiner.Added> files = session.miner.added.stream()
+          .filter(file -> file.log().thread == thread.number && file.log().nextScn > range.startScn() && file.log().firstScn <= range.endScn())
+          .toList();
+      readers.add(new ThreadReader(files, Math.min(range.endScn(), thread.lastRedoScn - 1)));
+    }
+  }
+
+  @Override
+  public boolean hasNext() {
+    while (ready.isEmpty()) {
+      ThreadReader earliest = readers.get(0);
+      for (ThreadReader reader : readers) {
+        earliest = reader.nextScn() < earliest.nextScn() ? reader : earliest;
+      }
+      if (earliest.nextScn() == Long.MAX_VALUE) {
+        return false;
+      }
+      mine(earliest.files.element().log(), earliest.position++);
+    }
+    return true;
+  }
+
+  @Override
+  public MinedRow next() {
+    if (!hasNext()) {
+      throw new NoSuchElementException();
+    }
+    instance.faults.beforeMinedRow();
+    return ready.remove();
+  }
+
+  private void mine(RedoLog log, int position) {
+    RedoEntry entry = log.entries.get(position);
+    if (pdbOnly && entry.transaction().background) {
+      return;
+    }
+    Change change = entry.change();
+    String rowId = change == null || entry.placeholder() || change.row().segment.table.indexOrganized
+        ? RowIds.PLACEHOLDER : RowIds.text(change.row().rowId());
+    String sql = text.render(entry, rowId);
+    if (sql == null || sql.length() * 3 <= PIECE_BYTES) {
+      ready.add(new MinedRow(entry, log, position, this, rowId, sql, false));
+      return;
+    }
+    byte[] bytes = sql.getBytes(StandardCharsets.UTF_8);
+    for (int from = 0; from < bytes.length; from += PIECE_BYTES) {
+      int to = Math.min(bytes.length, from + PIECE_BYTES);
+      String piece = bytes.length <= PIECE_BYTES ? sql : Pieces.cut(bytes, from, to);
+      ready.add(new MinedRow(entry, log, position, this, rowId, piece, to < bytes.length));
+    }
+  }
+
+  private final class ThreadReader {
+    private final Deque<LogMiner.Added> files;
+    private final long lastScn;
+    private int position = -1;
+
+    ThreadReader(List<LogMiner.Added> files, long lastScn) {
+      this.files = new ArrayDeque<>(files);
+      this.lastScn = lastScn;
+    }
+
+    long nextScn() {
+      while (!files.isEmpty()) {
+        files.element().checkReadable();
+        RedoLog log = files.element().log();
+        position = position < 0 ? log.seek(range.startScn()) : position;
+        if (position < log.entries.size()) {
+          long scn = log.entries.get(position).scn();
+          return scn <= lastScn ? scn : Long.MAX_VALUE;
+        }
+        files.remove();
+        position = -1;
+      }
+      return Long.MAX_VALUE;
+    }
+  }
+}

@@ -1,0 +1,148 @@
+package io.keyline.testbed.oracle;
+
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.NavigableMap;
+import java.util.Random;
+import java.util.TreeMap;
+
+/** The SCN, the redo logs of all threads, and their archives. */
+final class Redo {
+  /** What changes with OPEN RESETLOGS. */
+  record Incarnation(long scn, LocalDateTime time, String folder) {}
+
+  private static final int ENTRIES_PER_LOG = 100_000;
+  private static final long SECOND_THREAD_LAG_NANOS = 100_000_000;
+
+  final List<RedoThread> threads = new ArrayList<>();
+  final List<RedoLog> logs = new ArrayList<>();
+  Incarnation incarnation;
+  boolean archiving = true;
+
+  /** While set, the SCN moves only when it must, so that commits share it. */
+  boolean scnHeld;
+
+  private final NavigableMap<Long, LocalDateTime> times = new TreeMap<>();
+  private final Random random = new Random(1);
+  private boolean archiverHeld;
+
+  // Above 2^32, so that an int cannot hold it.
+  private long scn = 5_000_000_000L;
+  private boolean scnSeen;
+  private long second;
+  private int lastThread;
+
+  Redo(int threadCount, String folder) {
+    incarnation = new Incarnation(scn, Instance.now(), folder);
+    for (int number = 1; number <= threadCount; number++) {
+      threads.add(new RedoThread(open(number, 1)));
+    }
+    advance(1000);
+  }
+
+  /** As on a real server, asking moves the SCN on. Whatever happens later is above the answer. */
+  long currentScn() {
+    advance(1);
+    scnSeen = true;
+    return scn;
+  }
+
+  void advance(long steps) {
+    scn += steps;
+    scnSeen = false;
+    long now = Instant.now().getEpochSecond();
+    if (now != second) {
+      second = now;
+      times.put(scn, Instance.now());
+    }
+  }
+
+  LocalDateTime timeOf(long anyScn) {
+    Map.Entry<Long, LocalDateTime> time = times.floorEntry(anyScn);
+    if (time == null || anyScn > scn) {
+      throw new OraError(8181, "specified number is not a valid system change number");
+    }
+    return time.getValue();
+  }
+
+  /** The SCN of a thread's next entry. Threads never share one, which keeps cause before effect. */
+  long scnFor(RedoThread thread) {
+    if (thread.current.entries.size() >= ENTRIES_PER_LOG) {
+      switchLog(thread);
+    }
+    boolean due = !scnHeld && (random.nextInt(4) == 0 || Instant.now().getEpochSecond() != second);
+    if (due || scnSeen || thread.number != lastThread) {
+      advance(1);
+    }
+    lastThread = thread.number;
+    return scn;
+  }
+
+  /** Lets each log writer catch up, unless it is held or, on a second thread, is not due yet. */
+  void write() {
+    advance(1);
+    for (RedoThread thread : threads) {
+      long now = System.nanoTime();
+      if (!thread.held && (thread.number == 1 || now - thread.lastWriteNanos > SECOND_THREAD_LAG_NANOS)) {
+        thread.lastRedoScn = scn;
+        thread.lastWriteNanos = now;
+      }
+    }
+  }
+
+  void switchLog(RedoThread thread) {
+    advance(1);
+    RedoLog full = thread.current;
+    full.nextScn = scn;
+    full.nextTime = Instance.now();
+    thread.lastRedoScn = scn;
+    thread.current = open(thread.number, full.sequence + 1);
+    for (RedoLog log : logs) {
+      if (!log.overwritten && !log.isCurrent() && log.group() == thread.current.group()) {
+        // A log is never reused before it is archived, however slow the archiver is.
+        log.archived = archiving;
+        log.overwritten = true;
+      }
+    }
+    holdArchiver(archiverHeld);
+  }
+
+  void holdArchiver(boolean held) {
+    archiverHeld = held;
+    for (RedoLog log : logs) {
+      log.archived |= archiving && !held && !log.isCurrent() && !log.overwritten;
+    }
+  }
+
+  /** Deletes all archives, once no online log holds their redo either. */
+  void purge() {
+    for (int i = 0; i < RedoLog.GROUPS_PER_THREAD; i++) {
+      threads.forEach(this::switchLog);
+    }
+    for (RedoLog log : logs) {
+      if (log.overwritten) {
+        log.purged = true;
+        log.entries = List.of();
+      }
+    }
+  }
+
+  /** The older incarnation's archives stay listed, and sequences start again at 1. */
+  void resetLogs() {
+    threads.forEach(this::switchLog);
+    logs.removeIf(RedoLog::isCurrent);
+    logs.forEach(log -> log.overwritten = true);
+    advance(1);
+    incarnation = new Incarnation(scn, Instance.now(), incarnation.folder());
+    threads.forEach(thread -> thread.current = open(thread.number, 1));
+  }
+
+  private RedoLog open(int thread, int sequence) {
+    RedoLog log = new RedoLog(thread, sequence, scn, incarnation);
+    logs.add(log);
+    return log;
+  }
+}
