@@ -1,5 +1,6 @@
 package io.keyline.testbed.oracle;
 
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.HashSet;
 import java.util.List;
