@@ -1,0 +1,68 @@
+package io.keyline.db2i;
+
+import io.keyline.db2i.catalog.FileCatalog;
+import io.keyline.db2i.catalog.FileSettings;
+import io.keyline.db2i.copy.MemberReader;
+import io.keyline.db2i.host.Host;
+import io.keyline.db2i.host.HostSettings;
+import io.keyline.db2i.host.ObjectName;
+import io.keyline.db2i.journal.Journal;
+import io.keyline.db2i.journal.JournalSettings;
+import io.keyline.setting.TableSettings;
+import io.keyline.source.Catalog;
+import io.keyline.source.Log;
+import io.keyline.source.Position;
+import io.keyline.source.Source;
+import io.keyline.source.TableReader;
+import java.util.concurrent.atomic.AtomicBoolean;
+import org.apache.kafka.common.config.AbstractConfig;
+import org.jspecify.annotations.Nullable;
+
+/** One IBM i: its catalog, its files and its journals. */
+final class Db2iSource implements Source {
+  private final Host host;
+  private final JournalSettings journalSettings;
+  private final InvalidDecimals invalidDecimals;
+  private final Catalog catalog;
+  private final TableReader tables;
+  private final AtomicBoolean closed = new AtomicBoolean();
+
+  Db2iSource(AbstractConfig config, TableSettings tableSettings) {
+    FileSettings fileSettings = new FileSettings(config, tableSettings);
+    journalSettings = new JournalSettings(config);
+    host = new Host(new HostSettings(config));
+    invalidDecimals =
+        InvalidDecimals.of(String.valueOf(config.originals().getOrDefault("name", "keyline")));
+    catalog = new FileCatalog(host, fileSettings, journal -> Journal.tryReading(host, journal));
+    tables = new MemberReader(host.sql(), invalidDecimals::count);
+    invalidDecimals.sourceOpened();
+  }
+
+  @Override
+  public Catalog catalog() {
+    return catalog;
+  }
+
+  @Override
+  public TableReader tables() {
+    return tables;
+  }
+
+  @Override
+  public Log log(String name, @Nullable Position anchor) {
+    return new Journal(host, ObjectName.of(name), anchor, journalSettings, invalidDecimals::count);
+  }
+
+  @Override
+  public boolean readsUncommitted() {
+    return true;
+  }
+
+  @Override
+  public void close() {
+    if (!closed.getAndSet(true)) {
+      host.close();
+      invalidDecimals.sourceClosed();
+    }
+  }
+}

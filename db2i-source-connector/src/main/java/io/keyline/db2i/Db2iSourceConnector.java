@@ -1,0 +1,18 @@
+package io.keyline.db2i;
+
+import io.keyline.connect.KeylineSourceConnector;
+import io.keyline.source.SourceDriver;
+import org.apache.kafka.connect.connector.Task;
+
+/** Publishes IBM i files: a copy of their rows, then the changes in their journals. */
+public final class Db2iSourceConnector extends KeylineSourceConnector {
+  @Override
+  public SourceDriver driver() {
+    return new Db2iDriver();
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return Db2iSourceTask.class;
+  }
+}

@@ -1,0 +1,12 @@
+package io.keyline.db2i;
+
+import io.keyline.connect.KeylineSourceTask;
+import io.keyline.source.SourceDriver;
+
+/** Follows some of a connector's journals. */
+public final class Db2iSourceTask extends KeylineSourceTask {
+  @Override
+  protected SourceDriver driver() {
+    return new Db2iDriver();
+  }
+}

@@ -1,0 +1,68 @@
+package io.keyline.db2i.host;
+
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.ExecutorService;
+import java.util.concurrent.Executors;
+
+/** The connections of one source. None is made before it is needed. */
+public final class Host implements AutoCloseable {
+  private final HostSettings settings;
+  private final Sql sql;
+  private final Programs programs;
+  private final HostClock clock;
+  private final List<Programs> readers = new ArrayList<>();
+  private boolean closed;
+
+  public Host(HostSettings settings) {
+    this.settings = settings;
+    sql = new Sql(settings);
+    programs = new Programs(settings);
+    clock = new HostClock(settings, sql, programs);
+  }
+
+  /** One thread that does not keep the JVM alive. */
+  public static ExecutorService thread(String name) {
+    return Executors.newSingleThreadExecutor(
+        work -> {
+          Thread thread = new Thread(work, name);
+          thread.setDaemon(true);
+          return thread;
+        });
+  }
+
+  public String user() {
+    return settings.user();
+  }
+
+  public Sql sql() {
+    return sql;
+  }
+
+  public Programs programs() {
+    return programs;
+  }
+
+  public HostClock clock() {
+    return clock;
+  }
+
+  /** A job for one journal reader, since the journal API is not thread-safe. */
+  public synchronized Programs newJob() {
+    readers.removeIf(Programs::isClosed);
+    Programs job = new Programs(settings);
+    readers.add(job);
+    if (closed) {
+      job.close();
+    }
+    return job;
+  }
+
+  @Override
+  public synchronized void close() {
+    closed = true;
+    sql.close();
+    programs.close();
+    readers.forEach(Programs::close);
+  }
+}

@@ -1,0 +1,172 @@
+package io.keyline.db2i.host;
+
+import static java.util.Objects.requireNonNull;
+
+import com.ibm.as400.access.AS400;
+import com.ibm.as400.access.AS400JDBCDriver;
+import io.keyline.db2i.image.CodePage;
+import io.keyline.source.SourceException;
+import io.keyline.table.Problem;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.Statement;
+import java.util.ArrayList;
+import java.util.Collections;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** A JDBC connection that reads without locks, and so sees uncommitted rows. */
+public final class Sql {
+  private static final int KEPT_STATEMENTS = 32;
+
+  private final HostSettings settings;
+  private final Link link;
+  private final Map<String, PreparedStatement> statements = new LinkedHashMap<>();
+  private @Nullable Connection connection;
+
+  /** Takes rows until it returns false. */
+  public interface RowHandler {
+    boolean accept(ResultSet row) throws SQLException;
+  }
+
+  public interface RowMapper<T> {
+    T map(ResultSet row) throws SQLException;
+  }
+
+  /** The host's answer to a statement that trying again would not change. */
+  public static final class RefusedException extends RuntimeException {
+    private RefusedException(SQLException cause) {
+      super(Faults.text(cause), cause);
+    }
+  }
+
+  Sql(HostSettings settings) {
+    this.settings = settings;
+    link = new Link(settings, Service.DATABASE, this::connect);
+  }
+
+  private Connection connect(AS400 system) throws SQLException {
+    connection = new AS400JDBCDriver().connect(system, settings.driverProperties(), null, false);
+    return connection;
+  }
+
+  /** A query of the catalog, without which nothing can go on. */
+  public <T> List<T> list(String query, List<?> parameters, RowMapper<T> mapper) {
+    List<T> rows = new ArrayList<>();
+    try {
+      read(query, parameters, row -> rows.add(mapper.map(row)));
+    } catch (RefusedException e) {
+      throw SourceException.fatal(
+          new Problem(
+              HostSettings.USER,
+              "The host refused a catalog query: " + e.getMessage() + " The query: " + query + ".",
+              "Keyline needs IBM i 7.3 TR11, 7.4 TR5 or later, and *USE on the views of QSYS2."),
+          e);
+    }
+    return rows;
+  }
+
+  /** A short query. Throws {@link RefusedException}. */
+  public void read(String query, List<?> parameters, RowHandler handler) {
+    run(HostSettings.CALL_TIMEOUT, () -> query(query, parameters, handler));
+  }
+
+  /** A query that may read a whole file. Throws {@link RefusedException}. */
+  public void scan(String query, List<?> parameters, RowHandler handler) {
+    run(HostSettings.SCAN_TIMEOUT, () -> query(query, parameters, handler));
+  }
+
+  /** Throws {@link RefusedException}. */
+  public void execute(String statement) {
+    run(
+        HostSettings.CALL_TIMEOUT,
+        () -> {
+          try (Statement once = requireNonNull(connection).createStatement()) {
+            once.executeUpdate(statement);
+          }
+        });
+  }
+
+  private interface Action {
+    void run() throws SQLException;
+  }
+
+  private void run(String timeout, Action action) {
+    link.call(
+        timeout,
+        system -> {
+          try {
+            action.run();
+            return true;
+          } catch (SQLException e) {
+            if (Faults.mayPass(e)) {
+              throw e;
+            }
+            throw new RefusedException(e);
+          }
+        });
+  }
+
+  private void query(String query, List<?> parameters, RowHandler handler) throws SQLException {
+    PreparedStatement statement = prepared(query);
+    for (int i = 0; i < parameters.size(); i++) {
+      statement.setObject(i + 1, parameters.get(i));
+    }
+    try (ResultSet rows = statement.executeQuery()) {
+      boolean wanted = true;
+      while (wanted && rows.next()) {
+        wanted = handler.accept(rows);
+      }
+    }
+  }
+
+  private PreparedStatement prepared(String query) throws SQLException {
+    PreparedStatement statement = statements.remove(query);
+    if (statement == null) {
+      statement = requireNonNull(connection).prepareStatement(query);
+    }
+    statements.put(query, statement);
+    if (statements.size() > KEPT_STATEMENTS) {
+      requireNonNull(statements.remove(statements.keySet().iterator().next())).close();
+    }
+    return statement;
+  }
+
+  /** Prepares every statement anew, since a file's columns may have changed. */
+  public void forgetStatements() {
+    run(
+        HostSettings.CALL_TIMEOUT,
+        () -> {
+          List<PreparedStatement> old = List.copyOf(statements.values());
+          statements.clear();
+          for (PreparedStatement statement : old) {
+            statement.close();
+          }
+        });
+  }
+
+  /** Text without its padding, and empty for NULL, whatever the job's CCSID. */
+  public static String text(ResultSet row, int column) throws SQLException {
+    Object value = row.getObject(column);
+    if (value instanceof byte[] bytes) {
+      return CodePage.of(37).decode(bytes, 0, bytes.length).stripTrailing();
+    }
+    return value == null ? "" : value.toString().stripTrailing();
+  }
+
+  public static String quote(String name) {
+    return '"' + name.replace("\"", "\"\"") + '"';
+  }
+
+  public static String markers(int count) {
+    return String.join(", ", Collections.nCopies(count, "?"));
+  }
+
+  void close() {
+    link.close();
+  }
+}

@@ -1,0 +1,176 @@
+package io.keyline.db2i.journal;
+
+import io.keyline.source.LogEvent;
+import io.keyline.source.Position;
+import io.keyline.table.Problem;
+import java.util.Arrays;
+
+/** Turns the entries about whole files and members, of codes D and F, into events. */
+final class FileEntries {
+  private static final byte CODE_D = (byte) 0xC4;
+  private static final int CHANGE_KIND_AT = 108;
+  private static final byte DELETE_ALL = (byte) 0xF3;
+  private static final byte TRUNCATE = (byte) 0xF8;
+  private static final int REMEMBERED_JOBS = 16;
+
+  private final Entry entry;
+  private final Transactions transactions;
+  private final FollowedFiles files;
+
+  FileEntries(Entry entry, Transactions transactions, FollowedFiles files) {
+    this.entry = entry;
+    this.transactions = transactions;
+    this.files = files;
+  }
+
+  void notice(FollowedFiles.File file) {
+    int at = entry.objectAt() + 2 * Entry.NAME;
+    file.noticed.remove(entry.job());
+    file.noticed.put(entry.job(), Arrays.copyOfRange(entry.bytes(), at, at + Entry.NAME));
+    if (file.noticed.size() > REMEMBERED_JOBS) {
+      file.noticed.remove(file.noticed.keySet().iterator().next());
+    }
+  }
+
+  void read(EntryType type, Position position) {
+    read(type, entry.objectAt(), position);
+    // A rename's data holds the names before and after, and its header only one of them.
+    for (int at = 0; type == EntryType.RENAME && at <= 30; at += 30) {
+      int named = entry.objectAt();
+      int other = entry.dataAt() + at;
+      if (entry.dataLength() >= at + 30
+          && !Arrays.equals(entry.bytes(), named, named + 30, entry.bytes(), other, other + 30)) {
+        read(type, other, position);
+      }
+    }
+  }
+
+  private void read(EntryType type, int namesAt, Position position) {
+    FollowedFiles.File file = files.at(entry.bytes(), namesAt);
+    if (file == null) {
+      return;
+    }
+    if (type == EntryType.NOTICE) {
+      notice(file);
+    } else if (type == EntryType.CHANGE_FILE && isClear()) {
+      clearInTransaction(file, position);
+    } else if (!isHousekeeping(type, file)) {
+      boolean wholeFile = entry.bytes()[entry.kindAt()] == CODE_D;
+      for (FollowedTable table : file.tables) {
+        if (wholeFile || table.isMemberAt(entry.bytes(), namesAt + 2 * Entry.NAME)) {
+          act(type, table, position);
+          file.gone |= wholeFile && takesAway(type) && table.uses(position);
+        }
+      }
+    }
+  }
+
+  private static boolean takesAway(EntryType type) {
+    return type == EntryType.DELETE_OBJECT
+        || type == EntryType.RENAME
+        || type == EntryType.END_JOURNALING;
+  }
+
+  /**
+   * What the system writes while it clears or rebuilds a file inside a transaction, or undoes it.
+   */
+  private boolean isHousekeeping(EntryType type, FollowedFiles.File file) {
+    return switch (type) {
+      case END_JOURNALING, START_JOURNALING, CREATE, RENAME -> entry.isIgnoredByApply();
+      case DELETE_OBJECT ->
+          entry.isIgnoredByApply()
+              || (!file.clearing.isEmpty() && EntryType.nameOf(entry).equals("F/MD"));
+      case IN_USE -> entry.flag() == 0;
+      default -> false;
+    };
+  }
+
+  private boolean isClear() {
+    if (entry.dataLength() <= CHANGE_KIND_AT) {
+      return false;
+    }
+    byte kind = entry.bytes()[entry.dataAt() + CHANGE_KIND_AT];
+    return kind == DELETE_ALL || kind == TRUNCATE;
+  }
+
+  /** The entry names the file only. The member is the one of the same job's last notice. */
+  private void clearInTransaction(FollowedFiles.File file, Position position) {
+    byte[] member = file.noticed.remove(entry.job());
+    transactions.cleared(file);
+    for (FollowedTable table : file.tables) {
+      if (member == null ? table.file().member().alone() : table.isMemberAt(member, 0)) {
+        transactions.add(new LogEvent.Clear(transactions.of(table), position, table.id()));
+      } else if (member == null) {
+        invalid(
+            table, position, "had one of its members cleared, and the journal does not say which");
+      }
+    }
+  }
+
+  private void act(EntryType type, FollowedTable table, Position position) {
+    String id = transactions.of(table);
+    switch (type) {
+      case CLEAR -> transactions.add(new LogEvent.Clear(id, position, table.id()));
+      case CHANGE_FILE -> {
+        if (!table.isDense()) {
+          renumbered(
+              table, position, "was altered, which may drop deleted records and renumber its rows");
+        }
+        transactions.add(new LogEvent.Redefined(id, position, table.id(), true));
+      }
+      case CHANGE_CONSTRAINT ->
+          transactions.add(new LogEvent.Redefined(id, position, table.id(), false));
+      case REORGANIZE ->
+          renumbered(table, position, "was reorganized by RGZPFM, which renumbered its rows");
+      case REPLACE, IN_USE ->
+          invalid(
+              table,
+              position,
+              "was restored, initialized or otherwise changed with no entries for its rows");
+      case START_JOURNALING -> invalid(table, position, "was not journaled for a time");
+      case CREATE -> invalid(table, position, "was created anew");
+      case END_JOURNALING ->
+          stop(
+              table,
+              position,
+              "is no longer journaled",
+              "Run STRJRNPF FILE(%s) JRN(%s) IMAGES(*BOTH) OMTJRNE(*OPNCLO)."
+                  .formatted(table.file().member().file(), table.file().journal()));
+      case DELETE_OBJECT ->
+          stop(table, position, "was deleted", "Create it again, or leave it out of tables.");
+      case RENAME ->
+          stop(
+              table,
+              position,
+              "was renamed or moved, or another object took its name",
+              "Check that the setting tables names the file that you mean.");
+      default ->
+          invalid(table, position, "has an entry of unknown type, which may have changed its rows");
+    }
+  }
+
+  private void renumbered(FollowedTable table, Position position, String what) {
+    transactions.add(
+        new LogEvent.Renumbered(
+            transactions.of(table), position, table.id(), cause(table, position, what)));
+  }
+
+  /** Makes a table invalid in a way that a new copy cures. */
+  void invalid(FollowedTable table, Position position, String what) {
+    Problem problem = new Problem("tables", cause(table, position, what), "");
+    transactions.add(
+        new LogEvent.Invalid(transactions.of(table), position, table.id(), problem, true));
+  }
+
+  private void stop(FollowedTable table, Position position, String what, String cure) {
+    Problem problem = new Problem("tables", cause(table, position, what), cure);
+    transactions.add(
+        new LogEvent.Invalid(transactions.of(table), position, table.id(), problem, false));
+  }
+
+  private String cause(FollowedTable table, Position position, String what) {
+    return "%s %s (entry %s, sequence %s in receiver %s)."
+        .formatted(
+            table.id(), what, EntryType.nameOf(entry), position.minor(), Receiver.nameIn(position));
+  }
+}

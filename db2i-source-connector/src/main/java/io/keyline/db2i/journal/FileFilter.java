@@ -1,0 +1,77 @@
+package io.keyline.db2i.journal;
+
+import io.keyline.db2i.host.ObjectName;
+import io.keyline.db2i.host.Programs;
+import io.keyline.source.Position;
+import io.keyline.source.SourceException;
+import io.keyline.table.Problem;
+import java.util.List;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/**
+ * Chooses the files that a call filters on. The host refuses a filter that names a file which is
+ * gone, and the entry that says so can only be had without one.
+ */
+final class FileFilter {
+  private static final Logger LOG = LoggerFactory.getLogger(FileFilter.class);
+  private static final int MOST_REFUSALS = 3;
+
+  private final JournalApi api;
+  private List<ObjectName> wanted = List.of();
+  private @Nullable Position unfilteredThrough;
+  private boolean librariesRefused;
+  private int refusalsAtHead;
+
+  FileFilter(JournalApi api) {
+    this.api = api;
+  }
+
+  /** Empty for no filter. */
+  List<ObjectName> choose(List<ObjectName> files, Position next) {
+    if (!files.equals(wanted)) {
+      wanted = files;
+      refusalsAtHead = 0;
+    }
+    boolean suspended = unfilteredThrough != null && !next.isAfter(unfilteredThrough);
+    return suspended || (librariesRefused && files.size() > Selection.MOST_FILES)
+        ? List.of()
+        : Selection.filter(files);
+  }
+
+  void accepted() {
+    refusalsAtHead = 0;
+  }
+
+  /** Whether a call that failed with a filter may be made again without. */
+  boolean widens(Programs.MessageException message, Chain.Link link) {
+    if (JournalApi.isAboutAuthority(message) && wanted.size() > Selection.MOST_FILES) {
+      LOG.warn(
+          "Journal {} is read without a filter, since one by library needs *USE on all its files",
+          api.journal());
+      librariesRefused = true;
+      return true;
+    }
+    if (!Set.of("CPF7060", "CPF7002", "CPF9801", "CPF9810", "CPF9812").contains(message.id())) {
+      return false;
+    }
+    // No entry has explained the refusal, so the file's entries may be passing unrecognized.
+    if (link.receiver().isAttached() && ++refusalsAtHead > MOST_REFUSALS) {
+      throw SourceException.retriable(
+          new Problem(
+              "tables",
+              "Journal "
+                  + api.journal()
+                  + " does not know one of its files: "
+                  + message.getMessage()
+                  + ".",
+              "Check with DSPFD that each is journaled there. If a name holds $, # or @, give the"
+                  + " user profile the system's CCSID."),
+          message);
+    }
+    unfilteredThrough = link.at(link.receiver().last());
+    return true;
+  }
+}

@@ -1,0 +1,93 @@
+package io.keyline.db2i.journal;
+
+import io.keyline.db2i.host.ObjectName;
+import io.keyline.db2i.image.Bytes;
+import io.keyline.db2i.image.CodePage;
+import io.keyline.source.Followed;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Finds the tables that an entry is about, from its bytes and without making a string. */
+final class FollowedFiles {
+  private final Map<Name, File> files = new HashMap<>();
+  private final List<FollowedTable> tables = new ArrayList<>();
+  private final Name probe = new Name();
+
+  /** A file, with a table for each followed member or alias. */
+  static final class File {
+    final ObjectName name;
+    final List<FollowedTable> tables = new ArrayList<>();
+
+    /** The member that each job's last F/CH entry named. */
+    final Map<String, byte[]> noticed = new LinkedHashMap<>();
+
+    /** Open transactions that have cleared a member. */
+    final Set<Long> clearing = new HashSet<>();
+
+    /** Deleted, renamed or no longer journaled, so the host would refuse to filter on it. */
+    boolean gone;
+
+    private File(ObjectName name) {
+      this.name = name;
+    }
+  }
+
+  /** The twenty bytes of a file's name and library. */
+  private static final class Name {
+    private long head;
+    private long middle;
+    private int tail;
+
+    Name read(byte[] bytes, int at) {
+      head = Bytes.int64(bytes, at);
+      middle = Bytes.int64(bytes, at + 8);
+      tail = Bytes.int32(bytes, at + 16);
+      return this;
+    }
+
+    @Override
+    public boolean equals(@Nullable Object other) {
+      return other instanceof Name name
+          && head == name.head
+          && middle == name.middle
+          && tail == name.tail;
+    }
+
+    @Override
+    public int hashCode() {
+      return Long.hashCode((head * 31 + middle) * 31 + tail);
+    }
+  }
+
+  FollowedFiles(List<Followed> followed, CodePage names, Runnable invalidDecimals) {
+    for (Followed next : followed) {
+      FollowedTable table = new FollowedTable(next, names, invalidDecimals);
+      ObjectName file = table.file().member().file();
+      byte[] bytes = Arrays.copyOf(names.encode(file.name(), Entry.NAME), 2 * Entry.NAME);
+      System.arraycopy(names.encode(file.library(), Entry.NAME), 0, bytes, Entry.NAME, Entry.NAME);
+      files.computeIfAbsent(new Name().read(bytes, 0), name -> new File(file)).tables.add(table);
+      tables.add(table);
+    }
+  }
+
+  /** The file whose name and library begin there. */
+  @Nullable File at(byte[] bytes, int at) {
+    return files.get(probe.read(bytes, at));
+  }
+
+  List<FollowedTable> tables() {
+    return tables;
+  }
+
+  /** Those that the host can still filter on. */
+  List<ObjectName> present() {
+    return files.values().stream().filter(file -> !file.gone).map(file -> file.name).toList();
+  }
+}

@@ -1,0 +1,199 @@
+package io.keyline.db2i.journal;
+
+import io.keyline.db2i.host.ObjectName;
+import io.keyline.db2i.image.CodePage;
+import io.keyline.record.Operation;
+import io.keyline.source.LogEvent;
+import io.keyline.source.Position;
+import java.time.ZoneId;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.HashMap;
+import java.util.LinkedHashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** Gathers the events of a batch, each in the transaction of the entry that is being read. */
+final class Transactions {
+  private final String journal;
+  private final CodePage names;
+  private final Position start;
+  private final Entry entry;
+  private final UtcClock clock = new UtcClock();
+  private final Map<Long, Open> open = new HashMap<>();
+  private final Set<Open> undoing = new LinkedHashSet<>();
+  private final byte[] userBytes = new byte[Entry.NAME];
+  private @Nullable String user;
+  private List<LogEvent> events = new ArrayList<>();
+  private long run = -1;
+  private String prefix = "";
+  private @Nullable String single;
+
+  /** A commit cycle that has touched a followed table. */
+  private static final class Open {
+    final String id;
+    final Set<FollowedTable> tables = new LinkedHashSet<>();
+    final List<LogEvent> undone = new ArrayList<>();
+    final List<FollowedFiles.File> cleared = new ArrayList<>();
+
+    Open(String id) {
+      this.id = id;
+    }
+  }
+
+  Transactions(ObjectName journal, CodePage names, Position start, Entry entry) {
+    this.journal = journal.toString();
+    this.names = names;
+    this.start = start;
+    this.entry = entry;
+  }
+
+  void beginBatch(long newRun, ZoneId zone, int entries) {
+    if (newRun != run) {
+      run = newRun;
+      prefix = journal + ":" + run + ":";
+    }
+    clock.use(zone);
+    events = new ArrayList<>(2 * entries);
+  }
+
+  List<LogEvent> endBatch() {
+    List.copyOf(undoing).forEach(this::reportUndone);
+    return events;
+  }
+
+  /** The entry's transaction, which is now known to touch the table. */
+  String of(FollowedTable table) {
+    if (entry.cycle() == 0) {
+      return ofItsOwn();
+    }
+    Open transaction = opened();
+    transaction.tables.add(table);
+    reportUndone(transaction);
+    return transaction.id;
+  }
+
+  /** A transaction of this entry alone, which {@link #endEntry} commits. */
+  String ofItsOwn() {
+    if (single == null) {
+      single = prefix + entry.sequence();
+    }
+    return single;
+  }
+
+  void add(LogEvent event) {
+    events.add(event);
+  }
+
+  void endEntry(Position position) {
+    if (single != null) {
+      events.add(new LogEvent.Commit(single, position, millis(), user()));
+      single = null;
+    }
+  }
+
+  /**
+   * Holds an undo back, since a C/RB or C/SU nearly always follows and covers it. It is reported if
+   * anything else does: a journal need not record savepoints.
+   */
+  void undo(FollowedTable table, Operation undone, Position position) {
+    Open transaction = opened();
+    transaction.tables.add(table);
+    transaction.undone.add(
+        new LogEvent.Undo(transaction.id, position, table.id(), undone, entry.rrn()));
+    undoing.add(transaction);
+  }
+
+  private void reportUndone(Open transaction) {
+    if (!transaction.undone.isEmpty()) {
+      events.addAll(transaction.undone);
+      dropUndone(transaction);
+    }
+  }
+
+  private void dropUndone(Open transaction) {
+    transaction.undone.clear();
+    undoing.remove(transaction);
+  }
+
+  void cleared(FollowedFiles.File file) {
+    if (entry.cycle() != 0) {
+      opened().cleared.add(file);
+      file.clearing.add(entry.cycle());
+    }
+  }
+
+  void commit(Position position) {
+    Open transaction = ended();
+    if (transaction != null) {
+      reportUndone(transaction);
+      events.add(new LogEvent.Commit(transaction.id, position, millis(), user()));
+    }
+  }
+
+  void rollback(Position position) {
+    Open transaction = ended();
+    if (transaction != null) {
+      dropUndone(transaction);
+      events.add(new LogEvent.Rollback(transaction.id, position, millis()));
+    }
+  }
+
+  void rollbackTo(Position savepoint) {
+    if (isKnown()) {
+      Open transaction = opened();
+      dropUndone(transaction);
+      events.add(new LogEvent.RollbackTo(transaction.id, savepoint));
+    }
+  }
+
+  /** The tables that the entry's transaction may have changed. */
+  List<FollowedTable> touched(List<FollowedTable> all) {
+    Open transaction = open.get(entry.cycle());
+    return beganEarlier() ? all : transaction == null ? List.of() : List.copyOf(transaction.tables);
+  }
+
+  private boolean isKnown() {
+    return beganEarlier() || open.containsKey(entry.cycle());
+  }
+
+  /** Then an earlier reader may have returned some of its events. */
+  private boolean beganEarlier() {
+    return run == start.major() && entry.cycle() != 0 && entry.cycle() <= start.minor();
+  }
+
+  private Open opened() {
+    Open transaction = open.get(entry.cycle());
+    if (transaction == null) {
+      transaction = new Open(prefix + entry.cycle());
+      open.put(entry.cycle(), transaction);
+    }
+    return transaction;
+  }
+
+  private @Nullable Open ended() {
+    if (!isKnown()) {
+      return null;
+    }
+    Open transaction = opened();
+    open.remove(entry.cycle());
+    transaction.cleared.forEach(file -> file.clearing.remove(entry.cycle()));
+    return transaction;
+  }
+
+  private long millis() {
+    return clock.millis(entry.localMillis());
+  }
+
+  private @Nullable String user() {
+    int at = entry.userAt();
+    if (!Arrays.equals(userBytes, 0, Entry.NAME, entry.bytes(), at, at + Entry.NAME)) {
+      System.arraycopy(entry.bytes(), at, userBytes, 0, Entry.NAME);
+      String name = names.decode(userBytes, 0, Entry.NAME).trim();
+      user = name.isEmpty() || name.startsWith("*") ? null : name;
+    }
+    return user;
+  }
+}
