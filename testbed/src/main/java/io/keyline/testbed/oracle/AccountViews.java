@@ -16,12 +16,22 @@ final class AccountViews {
         View.of("DUAL", query -> List.of("X")).text("DUMMY", dummy -> dummy),
         users("ALL_USERS"),
         users("DBA_USERS"),
-        View.of("SESSION_PRIVS", query -> held(query).filter(name -> !Account.isRole(name) && !name.contains(" ON ")).toList())
+        View.of(
+                "SESSION_PRIVS",
+                query ->
+                    held(query)
+                        .filter(name -> !Account.isRole(name) && !name.contains(" ON "))
+                        .toList())
             .text("PRIVILEGE", name -> name),
-        View.of("SESSION_ROLES", query -> held(query).filter(Account::isRole).toList()).text("ROLE", name -> name),
+        View.of("SESSION_ROLES", query -> held(query).filter(Account::isRole).toList())
+            .text("ROLE", name -> name),
         objectGrants("ALL_TAB_PRIVS", "TABLE_SCHEMA"),
         objectGrants("USER_TAB_PRIVS", "OWNER"),
-        View.of("NLS_DATABASE_PARAMETERS", query -> Map.of("NLS_CHARACTERSET", "AL32UTF8", "NLS_NCHAR_CHARACTERSET", "AL16UTF16").entrySet())
+        View.of(
+                "NLS_DATABASE_PARAMETERS",
+                query ->
+                    Map.of("NLS_CHARACTERSET", "AL32UTF8", "NLS_NCHAR_CHARACTERSET", "AL16UTF16")
+                        .entrySet())
             .text("PARAMETER", Map.Entry::getKey)
             .text("VALUE", Map.Entry::getValue));
   }
@@ -38,7 +48,13 @@ final class AccountViews {
   }
 
   private static View<ObjectGrant> objectGrants(String view, String ownerColumn) {
-    return View.of(view, query -> held(query).filter(name -> name.contains(" ON ")).map(name -> objectGrant(query, name)).toList())
+    return View.of(
+            view,
+            query ->
+                held(query)
+                    .filter(name -> name.contains(" ON "))
+                    .map(name -> objectGrant(query, name))
+                    .toList())
         .text("GRANTEE", ObjectGrant::grantee)
         .text(ownerColumn, grant -> grant.object().owner())
         .text("TABLE_NAME", grant -> grant.object().name())
@@ -48,6 +64,7 @@ final class AccountViews {
   private static ObjectGrant objectGrant(Query query, String privilege) {
     String[] parts = privilege.split(" ON ", 2);
     String[] object = (parts[1].contains(".") ? parts[1] : "SYS." + parts[1]).split("\\.", 2);
-    return new ObjectGrant(query.session().account.name(), parts[0], new TableName(object[0], object[1]));
+    return new ObjectGrant(
+        query.session().account.name(), parts[0], new TableName(object[0], object[1]));
   }
 }

@@ -25,7 +25,8 @@ final class BulkLoader {
     Transaction transaction = session.transaction();
     for (long number = 0; number < count; number++) {
       Image image = image(number);
-      Segment segment = table.partitionKey == null ? table.segments.get(0) : table.segmentFor(image.values());
+      Segment segment =
+          table.partitionKey == null ? table.segments.get(0) : table.segmentFor(image.values());
       StoredRow row = segment.append();
       row.newest = new StoredRow.Version(image, transaction, null);
       table.indexes.forEach(index -> index.add(image.values(), row));
@@ -50,7 +51,8 @@ final class BulkLoader {
       for (int i = 0; i < columns.size(); i++) {
         Column column = columns.get(i);
         Object value = given[i];
-        values[column.id()] = value == null ? null : Values.store(value, column.type(), column.name(), session.nls);
+        values[column.id()] =
+            value == null ? null : Values.store(value, column.type(), column.name(), session.nls);
       }
       return values;
     };

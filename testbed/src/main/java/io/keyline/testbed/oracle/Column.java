@@ -10,7 +10,14 @@ import org.jspecify.annotations.Nullable;
  * @param expression its default, or what a virtual column computes; empty for neither
  * @param olderRows the value of rows that were stored before it was added
  */
-record Column(int id, String name, ColumnType type, Role role, boolean nullable, List<Token> expression, @Nullable Object olderRows) {
+record Column(
+    int id,
+    String name,
+    ColumnType type,
+    Role role,
+    boolean nullable,
+    List<Token> expression,
+    @Nullable Object olderRows) {
   enum Role {
     PLAIN,
     INVISIBLE,

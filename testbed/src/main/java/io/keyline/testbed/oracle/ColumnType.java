@@ -9,7 +9,8 @@ import org.jspecify.annotations.Nullable;
  * @param scale digits after the point, of a number or of seconds
  * @param inCharacters whether a length counts characters instead of bytes
  */
-record ColumnType(Kind kind, @Nullable Integer size, @Nullable Integer scale, boolean inCharacters) {
+record ColumnType(
+    Kind kind, @Nullable Integer size, @Nullable Integer scale, boolean inCharacters) {
   /** Oracle's types, each with the type that stands for it in H2. */
   enum Kind {
     NUMBER("NUMERIC(300,130)"),
@@ -66,7 +67,8 @@ record ColumnType(Kind kind, @Nullable Integer size, @Nullable Integer scale, bo
       case "NUMBER" -> in.sees("(") ? number(in) : of(Kind.NUMBER);
       case "DECIMAL", "NUMERIC", "INTEGER", "INT", "SMALLINT" ->
           in.sees("(") ? number(in) : new ColumnType(Kind.NUMBER, null, 0, false);
-      case "FLOAT", "REAL" -> new ColumnType(Kind.FLOAT, optional(in, name.equals("REAL") ? 63 : 126), null, false);
+      case "FLOAT", "REAL" ->
+          new ColumnType(Kind.FLOAT, optional(in, name.equals("REAL") ? 63 : 126), null, false);
       case "VARCHAR" -> sized(in, Kind.VARCHAR2, 4000);
       case "VARCHAR2" -> sized(in, Kind.VARCHAR2, 4000);
       case "CHAR", "NCHAR", "NVARCHAR2", "RAW" -> sized(in, Kind.valueOf(name), 2000);
@@ -75,7 +77,9 @@ record ColumnType(Kind kind, @Nullable Integer size, @Nullable Integer scale, bo
         Kind kind =
             in.accept("WITH TIME ZONE")
                 ? Kind.TIMESTAMP_WITH_TIME_ZONE
-                : in.accept("WITH LOCAL TIME ZONE") ? Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE : Kind.TIMESTAMP;
+                : in.accept("WITH LOCAL TIME ZONE")
+                    ? Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE
+                    : Kind.TIMESTAMP;
         yield new ColumnType(kind, null, digits, false);
       }
       case "INTERVAL" -> {
@@ -83,10 +87,24 @@ record ColumnType(Kind kind, @Nullable Integer size, @Nullable Integer scale, bo
         in.expect(years ? "YEAR" : "DAY");
         int leading = optional(in, 2);
         in.expect(years ? "TO MONTH" : "TO SECOND");
-        yield new ColumnType(years ? Kind.INTERVALYM : Kind.INTERVALDS, leading, years ? 0 : optional(in, 6), false);
+        yield new ColumnType(
+            years ? Kind.INTERVALYM : Kind.INTERVALDS, leading, years ? 0 : optional(in, 6), false);
       }
-      case "BINARY_FLOAT", "BINARY_DOUBLE", "CLOB", "NCLOB", "BLOB", "LONG", "DATE", "ROWID", "UROWID",
-          "BFILE", "XMLTYPE", "JSON", "BOOLEAN", "VECTOR" -> of(Kind.valueOf(name));
+      case "BINARY_FLOAT",
+          "BINARY_DOUBLE",
+          "CLOB",
+          "NCLOB",
+          "BLOB",
+          "LONG",
+          "DATE",
+          "ROWID",
+          "UROWID",
+          "BFILE",
+          "XMLTYPE",
+          "JSON",
+          "BOOLEAN",
+          "VECTOR" ->
+          of(Kind.valueOf(name));
       default -> throw new OraError(902, "invalid datatype: " + name);
     };
   }

@@ -23,7 +23,10 @@ final class Constants {
     Tokens in = new Tokens(tokens);
     while (!in.atEnd()) {
       Token token = in.next();
-      Object value = token.kind() == Token.Kind.WORD && !in.peek(-2).is(".") ? value(token.text(), in, session) : null;
+      Object value =
+          token.kind() == Token.Kind.WORD && !in.peek(-2).is(".")
+              ? value(token.text(), in, session)
+              : null;
       folded.add(value == null ? token : new Token(Token.Kind.LITERAL, token.text(), value));
     }
     return folded;
@@ -43,12 +46,17 @@ final class Constants {
     }
     return switch (word) {
       case "SYSDATE" -> Instance.now();
-      case "SYSTIMESTAMP" -> OffsetDateTime.now(Instance.SERVER_ZONE).truncatedTo(ChronoUnit.MICROS);
-      case "CURRENT_TIMESTAMP" -> OffsetDateTime.now(session.nls.zone).truncatedTo(ChronoUnit.MICROS);
+      case "SYSTIMESTAMP" ->
+          OffsetDateTime.now(Instance.SERVER_ZONE).truncatedTo(ChronoUnit.MICROS);
+      case "CURRENT_TIMESTAMP" ->
+          OffsetDateTime.now(session.nls.zone).truncatedTo(ChronoUnit.MICROS);
       case "CURRENT_DATE" -> LocalDateTime.now(session.nls.zone).withNano(0);
       case "LOCALTIMESTAMP" -> LocalDateTime.now(session.nls.zone).truncatedTo(ChronoUnit.MICROS);
       case "DBTIMEZONE" -> "+00:00";
-      case "SESSIONTIMEZONE" -> session.nls.zone instanceof ZoneOffset offset ? DateMask.offsetText(offset) : session.nls.zone.getId();
+      case "SESSIONTIMEZONE" ->
+          session.nls.zone instanceof ZoneOffset offset
+              ? DateMask.offsetText(offset)
+              : session.nls.zone.getId();
       case "USER" -> session.account.name();
       case "BINARY_DOUBLE_NAN" -> Double.NaN;
       case "BINARY_DOUBLE_INFINITY" -> Double.POSITIVE_INFINITY;
@@ -60,7 +68,10 @@ final class Constants {
         session.require("EXECUTE ON DBMS_FLASHBACK");
         yield BigDecimal.valueOf(session.instance.redo.currentScn());
       }
-      case "CAST" -> in.peek(1).value() != null && in.peek(2).is("AS") ? cast(new Tokens(in.bracketed()), session) : null;
+      case "CAST" ->
+          in.peek(1).value() != null && in.peek(2).is("AS")
+              ? cast(new Tokens(in.bracketed()), session)
+              : null;
       default -> null;
     };
   }

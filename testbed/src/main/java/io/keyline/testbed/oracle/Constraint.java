@@ -3,7 +3,14 @@ package io.keyline.testbed.oracle;
 import java.util.List;
 
 /** A primary key (P), a unique key (U) or a check (C). */
-record Constraint(String name, String type, List<String> columns, List<Token> condition, Timing timing, boolean enabled, boolean validated) {
+record Constraint(
+    String name,
+    String type,
+    List<String> columns,
+    List<Token> condition,
+    Timing timing,
+    boolean enabled,
+    boolean validated) {
   enum Timing {
     NOT_DEFERRABLE,
     IMMEDIATE,
@@ -19,7 +26,8 @@ record Constraint(String name, String type, List<String> columns, List<Token> co
   }
 
   Constraint renamingColumn(String from, String to) {
-    List<String> renamed = columns.stream().map(column -> column.equals(from) ? to : column).toList();
+    List<String> renamed =
+        columns.stream().map(column -> column.equals(from) ? to : column).toList();
     return new Constraint(name, type, renamed, condition, timing, enabled, validated);
   }
 }

@@ -82,7 +82,9 @@ final class Conversation implements Runnable {
         return new Frame(Frame.Kind.ERROR).putInt(e.code).put(e.getMessage());
       } catch (RuntimeException bug) {
         String where = Arrays.stream(bug.getStackTrace()).limit(5).toList().toString();
-        return new Frame(Frame.Kind.ERROR).putInt(600).put("internal error of the stand-in: " + bug + " at " + where);
+        return new Frame(Frame.Kind.ERROR)
+            .putInt(600)
+            .put("internal error of the stand-in: " + bug + " at " + where);
       }
     }
   }
@@ -116,7 +118,8 @@ final class Conversation implements Runnable {
     } else if (account == null || !password.equals(account.password())) {
       throw new OraError(1017, "invalid username/password; logon denied");
     } else if (!account.has("CREATE SESSION")) {
-      throw new OraError(1045, "user " + account.name() + " lacks CREATE SESSION privilege; logon denied");
+      throw new OraError(
+          1045, "user " + account.name() + " lacks CREATE SESSION privilege; logon denied");
     }
     Session started = new Session(instance, account, toPdb);
     if (ZoneId.getAvailableZoneIds().contains(zone)) {
@@ -168,8 +171,13 @@ final class Conversation implements Runnable {
     Frame reply = new Frame(Frame.Kind.CURSOR).putInt(lastCursor).putInt(cursor.types.size());
     for (int i = 0; i < cursor.types.size(); i++) {
       ColumnType type = cursor.types.get(i);
-      boolean floating = type.kind() == ColumnType.Kind.NUMBER || type.kind() == ColumnType.Kind.FLOAT;
-      reply.put(cursor.labels.get(i)).put(type.kind().spelling()).putInt(type.sizeOr(0)).putInt(type.scaleOr(floating ? -127 : 0));
+      boolean floating =
+          type.kind() == ColumnType.Kind.NUMBER || type.kind() == ColumnType.Kind.FLOAT;
+      reply
+          .put(cursor.labels.get(i))
+          .put(type.kind().spelling())
+          .putInt(type.sizeOr(0))
+          .putInt(type.scaleOr(floating ? -127 : 0));
     }
     return fetch(current, lastCursor, fetchSize, reply);
   }
@@ -183,13 +191,15 @@ final class Conversation implements Runnable {
     int[] rows = {0};
     boolean more = false;
     try {
-      more = cursor.read(row -> {
-        reply.putInt(1);
-        for (int i = 0; i < cursor.types.size(); i++) {
-          reply.put(forClient(row[i], cursor.types.get(i), current.nls));
-        }
-        return ++rows[0] < fetchSize && reply.size() < MAX_BATCH_BYTES;
-      });
+      more =
+          cursor.read(
+              row -> {
+                reply.putInt(1);
+                for (int i = 0; i < cursor.types.size(); i++) {
+                  reply.put(forClient(row[i], cursor.types.get(i), current.nls));
+                }
+                return ++rows[0] < fetchSize && reply.size() < MAX_BATCH_BYTES;
+              });
       return reply.putInt(more ? 0 : -1);
     } finally {
       if (!more) {
@@ -204,7 +214,8 @@ final class Conversation implements Runnable {
       return Pieces.forClient(text);
     } else if (value instanceof UUID rowId) {
       return RowIds.text(rowId);
-    } else if (value instanceof OffsetDateTime time && type.kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE) {
+    } else if (value instanceof OffsetDateTime time
+        && type.kind() == ColumnType.Kind.TIMESTAMP_WITH_LOCAL_TIME_ZONE) {
       return time.atZoneSameInstant(nls.zone).toOffsetDateTime();
     }
     return value;

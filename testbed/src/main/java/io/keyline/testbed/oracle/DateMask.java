@@ -17,7 +17,9 @@ import org.jspecify.annotations.Nullable;
 /** An Oracle date format, such as {@code YYYY-MM-DD HH24:MI:SS}. */
 final class DateMask {
   private static final Pattern ELEMENT =
-      Pattern.compile("SYYYY|YYYY|RRRR|RR|YY|MON|MM|DD|HH24|HH12|HH|MI|SS|FF[1-9]?|TZH|TZM|TZR|AM|PM|X|\"[^\"]*\"|[-/,.;: ]", Pattern.CASE_INSENSITIVE);
+      Pattern.compile(
+          "SYYYY|YYYY|RRRR|RR|YY|MON|MM|DD|HH24|HH12|HH|MI|SS|FF[1-9]?|TZH|TZM|TZR|AM|PM|X|\"[^\"]*\"|[-/,.;: ]",
+          Pattern.CASE_INSENSITIVE);
   private static final List<String> MONTHS =
       List.of("JAN", "FEB", "MAR", "APR", "MAY", "JUN", "JUL", "AUG", "SEP", "OCT", "NOV", "DEC");
 
@@ -97,7 +99,8 @@ final class DateMask {
     try {
       return new Reading(input.strip(), zone).read();
     } catch (DateTimeException | NumberFormatException e) {
-      throw new OraError(1861, "literal does not match format string: '" + input + "', '" + text + "'");
+      throw new OraError(
+          1861, "literal does not match format string: '" + input + "', '" + text + "'");
     }
   }
 
@@ -138,7 +141,8 @@ final class DateMask {
         }
         case "YY", "RR" -> {
           int digits = Integer.parseInt(take("\\d{4}|\\d{1,2}"));
-          year = digits > 99 ? digits : digits + (digits < 50 || element.equals("YY") ? 2000 : 1900);
+          year =
+              digits > 99 ? digits : digits + (digits < 50 || element.equals("YY") ? 2000 : 1900);
         }
         case "MON" -> month = MONTHS.indexOf(take("\\p{Alpha}{3}").toUpperCase(Locale.ROOT)) + 1;
         case "MM" -> month = twoDigits();
@@ -146,7 +150,10 @@ final class DateMask {
         case "HH24", "HH12", "HH" -> time = time.withHour(twoDigits());
         case "MI" -> time = time.withMinute(twoDigits());
         case "SS" -> time = time.withSecond(twoDigits());
-        case "AM", "PM" -> time = time.withHour(time.getHour() % 12 + (take("(?i)[AP]M").equalsIgnoreCase("PM") ? 12 : 0));
+        case "AM", "PM" ->
+            time =
+                time.withHour(
+                    time.getHour() % 12 + (take("(?i)[AP]M").equalsIgnoreCase("PM") ? 12 : 0));
         case "TZH" -> {
           zoneHours = take("[-+]\\d\\d");
           zone = ZoneOffset.of(zoneHours);
@@ -157,7 +164,8 @@ final class DateMask {
         case " " -> take(" *");
         default -> {
           if (element.startsWith("FF")) {
-            time = time.withNano(Integer.parseInt((take("\\d{0,9}") + "000000000").substring(0, 9)));
+            time =
+                time.withNano(Integer.parseInt((take("\\d{0,9}") + "000000000").substring(0, 9)));
           } else {
             take(element.length() == 1 ? "\\p{Punct}?" : Pattern.quote(element.replace("\"", "")));
           }

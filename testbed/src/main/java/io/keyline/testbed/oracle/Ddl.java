@@ -20,8 +20,13 @@ final class Ddl {
   }
 
   void run(Tokens in) {
-    if (!in.peek(0).isOneOf(Set.of("CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME", "COMMENT", "GRANT", "REVOKE"))) {
-      throw new OraError(900, "invalid SQL statement, or one that the stand-in does not know: " + in.peek(0).text());
+    if (!in.peek(0)
+        .isOneOf(
+            Set.of(
+                "CREATE", "ALTER", "DROP", "TRUNCATE", "RENAME", "COMMENT", "GRANT", "REVOKE"))) {
+      throw new OraError(
+          900,
+          "invalid SQL statement, or one that the stand-in does not know: " + in.peek(0).text());
     }
     session.require("DBA");
     if (in.accept("ALTER SYSTEM")) {
@@ -34,12 +39,15 @@ final class Ddl {
     } else if (in.accept("ALTER TABLE")) {
       alterTable(idle(table(in)), in);
     } else if (in.accept("RENAME")) {
-      alterTable(idle(table(in)), new Tokens(Stream.concat(Lexer.split("RENAME").stream(), in.rest().stream()).toList()));
+      alterTable(
+          idle(table(in)),
+          new Tokens(Stream.concat(Lexer.split("RENAME").stream(), in.rest().stream()).toList()));
     } else if (in.accept("TRUNCATE TABLE")) {
       Table table = idle(table(in));
       in.accept("DROP STORAGE", "REUSE STORAGE");
       in.expectEnd();
-      table.segments = table.segments.stream().map(segment -> segment.emptied(instance.nextObject())).toList();
+      table.segments =
+          table.segments.stream().map(segment -> segment.emptied(instance.nextObject())).toList();
       publish(table, table.definition, true);
     } else if (in.accept("DROP TABLE")) {
       Table table = idle(table(in));
@@ -77,7 +85,8 @@ final class Ddl {
   private Table idle(Table table) {
     for (Transaction transaction : instance.writer.open) {
       if (transaction.steps.stream().anyMatch(step -> step.change().row().segment.table == table)) {
-        throw new OraError(54, "resource busy and acquire with NOWAIT specified or timeout expired");
+        throw new OraError(
+            54, "resource busy and acquire with NOWAIT specified or timeout expired");
       }
     }
     return table;
@@ -123,7 +132,8 @@ final class Ddl {
       throw e;
     }
     Definition after = table.definition;
-    table.definition = new Definition(name, before.version() + 1, after.columns(), after.logsAllColumns());
+    table.definition =
+        new Definition(name, before.version() + 1, after.columns(), after.logsAllColumns());
     publish(table, before, true);
   }
 
@@ -162,8 +172,14 @@ final class Ddl {
     for (Table table : List.copyOf(instance.tables.values())) {
       for (KeyIndex index : table.indexes) {
         if (table.name().owner().equals(name.owner()) && index.name.equals(name.name())) {
-          if (table.constraints.stream().anyMatch(key -> key.isKey() && key.enabled() && table.indexOn(key.columns()).orElseThrow() == index)) {
-            throw new OraError(2429, "cannot drop index used for enforcement of unique/primary key");
+          if (table.constraints.stream()
+              .anyMatch(
+                  key ->
+                      key.isKey()
+                          && key.enabled()
+                          && table.indexOn(key.columns()).orElseThrow() == index)) {
+            throw new OraError(
+                2429, "cannot drop index used for enforcement of unique/primary key");
           }
           table.indexes.remove(index);
           publish(table, table.definition, false);
@@ -176,7 +192,8 @@ final class Ddl {
 
   private void comment(Tokens in, boolean onColumn) {
     List<Token> path = in.until(Set.of("IS"));
-    Table table = table(new Tokens(onColumn ? path.subList(0, Math.max(0, path.size() - 2)) : path));
+    Table table =
+        table(new Tokens(onColumn ? path.subList(0, Math.max(0, path.size() - 2)) : path));
     in.expect("IS");
     in.next();
     log(table, table.definition);
@@ -192,13 +209,15 @@ final class Ddl {
       TableName object = in.tableName(session.schema);
       boolean ofSys = object.name().matches("G?V_\\$.*|DBMS_.*|DBA_.*");
       table = ofSys ? null : session.table(object);
-      privileges.replaceAll(action -> action + " ON " + (ofSys ? "" : object.owner() + ".") + object.name());
+      privileges.replaceAll(
+          action -> action + " ON " + (ofSys ? "" : object.owner() + ".") + object.name());
     }
     in.expect(giving ? "TO" : "FROM");
     String grantee = in.name();
     in.accept("CONTAINER = ALL", "CONTAINER = CURRENT");
     in.expectEnd();
-    for (Account account : grantee.equals("PUBLIC") ? instance.accounts.values() : List.of(account(grantee))) {
+    for (Account account :
+        grantee.equals("PUBLIC") ? instance.accounts.values() : List.of(account(grantee))) {
       privileges.forEach(giving ? account.privileges()::add : account.privileges()::remove);
     }
     log(table, table == null ? null : table.definition);
@@ -218,7 +237,13 @@ final class Ddl {
     String password = null;
     if (in.accept("IDENTIFIED BY")) {
       Token given = in.next();
-      int at = Nls.pattern("(?i)IDENTIFIED\\s+BY\\s+\"?").matcher(sql).results().findFirst().orElseThrow(in::unexpected).end();
+      int at =
+          Nls.pattern("(?i)IDENTIFIED\\s+BY\\s+\"?")
+              .matcher(sql)
+              .results()
+              .findFirst()
+              .orElseThrow(in::unexpected)
+              .end();
       password = sql.substring(at, at + given.text().length());
     }
     in.rest();
@@ -228,7 +253,10 @@ final class Ddl {
   }
 
   private void dropUser(Account account, boolean cascade) {
-    List<Table> owned = instance.tables.values().stream().filter(table -> table.name().owner().equals(account.name())).toList();
+    List<Table> owned =
+        instance.tables.values().stream()
+            .filter(table -> table.name().owner().equals(account.name()))
+            .toList();
     if (!cascade && !owned.isEmpty()) {
       throw new OraError(1922, "CASCADE must be specified to drop '" + account.name() + "'");
     }
@@ -266,7 +294,9 @@ final class Ddl {
     Change change = null;
     if (table != null && named != null) {
       table.lastDdl = Instance.now();
-      Definition subject = new Definition(named.name(), table.definition.version(), named.columns(), named.logsAllColumns());
+      Definition subject =
+          new Definition(
+              named.name(), table.definition.version(), named.columns(), named.logsAllColumns());
       change = new Change(subject, new StoredRow(table.segments.get(0), 0), null, null);
     }
     instance.redo.advance(1);

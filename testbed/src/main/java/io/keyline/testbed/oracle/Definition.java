@@ -15,7 +15,8 @@ record Definition(TableName name, int version, List<Column> columns, boolean log
   }
 
   Column column(String column) {
-    return find(column).orElseThrow(() -> new OraError(904, TableName.quote(column) + ": invalid identifier"));
+    return find(column)
+        .orElseThrow(() -> new OraError(904, TableName.quote(column) + ": invalid identifier"));
   }
 
   List<Column> columns(List<String> names) {
@@ -37,6 +38,7 @@ record Definition(TableName name, int version, List<Column> columns, boolean log
   }
 
   Definition replacing(Column changed) {
-    return with(columns.stream().map(column -> column.id() == changed.id() ? changed : column).toList());
+    return with(
+        columns.stream().map(column -> column.id() == changed.id() ? changed : column).toList());
   }
 }

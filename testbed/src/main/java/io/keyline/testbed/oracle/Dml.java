@@ -34,7 +34,10 @@ final class Dml {
   }
 
   private int insert(Table table, Tokens in, RowWriter writer) {
-    List<Column> columns = in.sees("(") && !in.sees("( SELECT") ? table.definition.columns(in.names()) : table.definition.listed();
+    List<Column> columns =
+        in.sees("(") && !in.sees("( SELECT")
+            ? table.definition.columns(in.names())
+            : table.definition.listed();
     List<@Nullable Object[]> rows = new ArrayList<>();
     if (in.accept("VALUES")) {
       List<List<Token>> items = in.items();
@@ -51,7 +54,9 @@ final class Dml {
     }
     for (@Nullable Object[] values : rows) {
       if (values.length != columns.size()) {
-        throw values.length < columns.size() ? new OraError(947, "not enough values") : new OraError(913, "too many values");
+        throw values.length < columns.size()
+            ? new OraError(947, "not enough values")
+            : new OraError(913, "too many values");
       }
       writer.insert(columns, values);
     }
@@ -70,7 +75,8 @@ final class Dml {
       expressions.addAll(orDefault(in.until(Set.of(",", "WHERE")), column));
       expressions.addAll(Lexer.split(","));
     } while (in.accept(","));
-    List<@Nullable Object[]> found = session.select("SELECT", expressions, "ROWID FROM " + table.name(), alias, in.rest());
+    List<@Nullable Object[]> found =
+        session.select("SELECT", expressions, "ROWID FROM " + table.name(), alias, in.rest());
     List<StoredRow> rows = writer.lock(found);
     for (int i = 0; i < rows.size(); i++) {
       writer.update(rows.get(i), columns, found.get(i));
@@ -79,7 +85,8 @@ final class Dml {
   }
 
   private int delete(Table table, Tokens in, RowWriter writer) {
-    List<StoredRow> rows = writer.lock(session.select("SELECT ROWID FROM " + table.name(), in.rest()));
+    List<StoredRow> rows =
+        writer.lock(session.select("SELECT ROWID FROM " + table.name(), in.rest()));
     rows.forEach(writer::delete);
     return rows.size();
   }

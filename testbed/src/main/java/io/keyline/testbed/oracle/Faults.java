@@ -1,7 +1,5 @@
 package io.keyline.testbed.oracle;
 
-
-
 /** Errors that a test has ordered. Each strikes once. */
 final class Faults {
   private int miningError;

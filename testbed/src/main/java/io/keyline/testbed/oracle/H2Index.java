@@ -26,7 +26,12 @@ final class H2Index extends Index {
   private final int number;
 
   H2Index(H2Table table, Relation relation, int number, IndexColumn[] indexed) {
-    super(table, 0, table.getName() + "_" + number, indexed, 0,
+    super(
+        table,
+        0,
+        table.getName() + "_" + number,
+        indexed,
+        0,
         number < 0 ? IndexType.createScan(false) : IndexType.createNonUnique(false));
     this.relation = relation;
     this.fields = relation.fields();
@@ -34,9 +39,15 @@ final class H2Index extends Index {
   }
 
   @Override
-  public Cursor find(SessionLocal session, @Nullable SearchRow first, @Nullable SearchRow last, boolean reverse) {
+  public Cursor find(
+      SessionLocal session, @Nullable SearchRow first, @Nullable SearchRow last, boolean reverse) {
     Query query = QueryEngine.running();
-    Iterator<Relation.Row> rows = relation.scan(query, number, bound(reverse ? last : first, query), bound(reverse ? first : last, query));
+    Iterator<Relation.Row> rows =
+        relation.scan(
+            query,
+            number,
+            bound(reverse ? last : first, query),
+            bound(reverse ? first : last, query));
     if (reverse) {
       Deque<Relation.Row> reversed = new ArrayDeque<>();
       rows.forEachRemaining(reversed::push);
@@ -59,9 +70,25 @@ final class H2Index extends Index {
   }
 
   @Override
-  public double getCost(SessionLocal session, int[] masks, TableFilter[] filters, int filter, SortOrder order, AllColumnsForPlan used, boolean select) {
+  public double getCost(
+      SessionLocal session,
+      int[] masks,
+      TableFilter[] filters,
+      int filter,
+      SortOrder order,
+      AllColumnsForPlan used,
+      boolean select) {
     boolean scan = number < 0;
-    return 10.0 * getCostRangeIndex(scan ? null : masks, relation.approximateRows(), filters, filter, order, scan, used, select);
+    return 10.0
+        * getCostRangeIndex(
+            scan ? null : masks,
+            relation.approximateRows(),
+            filters,
+            filter,
+            order,
+            scan,
+            used,
+            select);
   }
 
   @Override

@@ -34,7 +34,10 @@ public final class H2Table extends TableBase {
     this.relation = relation;
     indexes.add(new H2Index(this, relation, -1, IndexColumn.wrap(getColumns())));
     for (List<Integer> fields : relation.indexes()) {
-      IndexColumn[] indexed = fields.stream().map(field -> new IndexColumn(getColumn(field))).toArray(IndexColumn[]::new);
+      IndexColumn[] indexed =
+          fields.stream()
+              .map(field -> new IndexColumn(getColumn(field)))
+              .toArray(IndexColumn[]::new);
       indexes.add(new H2Index(this, relation, indexes.size() - 1, indexed));
     }
   }
@@ -89,7 +92,15 @@ public final class H2Table extends TableBase {
   public void close(SessionLocal session) {}
 
   @Override
-  public Index addIndex(SessionLocal session, String name, int id, IndexColumn[] indexed, int unique, IndexType type, boolean create, String comment) {
+  public Index addIndex(
+      SessionLocal session,
+      String name,
+      int id,
+      IndexColumn[] indexed,
+      int unique,
+      IndexType type,
+      boolean create,
+      String comment) {
     throw refusal();
   }
 

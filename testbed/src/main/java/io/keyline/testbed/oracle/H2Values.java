@@ -53,7 +53,12 @@ final class H2Values {
     return switch (value.getValueType()) {
       case Value.NULL -> null;
       case Value.VARCHAR, Value.CHAR, Value.CLOB -> value.getString();
-      case Value.TINYINT, Value.SMALLINT, Value.INTEGER, Value.BIGINT, Value.NUMERIC, Value.DECFLOAT ->
+      case Value.TINYINT,
+          Value.SMALLINT,
+          Value.INTEGER,
+          Value.BIGINT,
+          Value.NUMERIC,
+          Value.DECFLOAT ->
           Values.normal(value.getBigDecimal());
       case Value.VARBINARY, Value.BINARY -> value.getBytesNoCopy();
       case Value.DATE, Value.TIMESTAMP -> JSR310Utils.valueToLocalDateTime(value, null);
@@ -63,20 +68,28 @@ final class H2Values {
       case Value.DOUBLE -> value.getDouble();
       case Value.INTERVAL_YEAR, Value.INTERVAL_MONTH, Value.INTERVAL_YEAR_TO_MONTH ->
           JSR310Utils.valueToPeriod(value).normalized();
-      case Value.BOOLEAN, Value.ROW, Value.ARRAY -> throw new OraError(923, "a condition or a list is not a value");
+      case Value.BOOLEAN, Value.ROW, Value.ARRAY ->
+          throw new OraError(923, "a condition or a list is not a value");
       default -> JSR310Utils.valueToDuration(value);
     };
   }
 
   static String literal(@Nullable Object value) {
-    String sql = value instanceof BigDecimal number ? number.toPlainString() : toH2(value).getSQL(0);
+    String sql =
+        value instanceof BigDecimal number ? number.toPlainString() : toH2(value).getSQL(0);
     return sql.startsWith("-") ? "(" + sql + ")" : sql;
   }
 
   /** The Oracle type of an expression that has this type in H2. */
   static ColumnType.Kind kind(int h2Type) {
     return switch (h2Type) {
-      case Value.TINYINT, Value.SMALLINT, Value.INTEGER, Value.BIGINT, Value.NUMERIC, Value.DECFLOAT -> ColumnType.Kind.NUMBER;
+      case Value.TINYINT,
+          Value.SMALLINT,
+          Value.INTEGER,
+          Value.BIGINT,
+          Value.NUMERIC,
+          Value.DECFLOAT ->
+          ColumnType.Kind.NUMBER;
       case Value.VARBINARY, Value.BINARY -> ColumnType.Kind.RAW;
       case Value.DATE, Value.TIMESTAMP -> ColumnType.Kind.TIMESTAMP;
       case Value.TIMESTAMP_TZ -> ColumnType.Kind.TIMESTAMP_WITH_TIME_ZONE;

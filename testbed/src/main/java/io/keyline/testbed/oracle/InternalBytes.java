@@ -40,7 +40,9 @@ final class InternalBytes {
       return dateTime(time);
     } else if (value instanceof OffsetDateTime time) {
       // A local-zone timestamp is stored in the database's zone, which is UTC here.
-      return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_TIME_ZONE ? TIMESTAMPTZ.toBytes(time) : dateTime(time.toLocalDateTime());
+      return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_TIME_ZONE
+          ? TIMESTAMPTZ.toBytes(time)
+          : dateTime(time.toLocalDateTime());
     } else if (value instanceof Float number) {
       return new BINARY_FLOAT(number).getBytes();
     } else if (value instanceof Double number) {
@@ -52,7 +54,11 @@ final class InternalBytes {
     } else if (value instanceof UUID rowId) {
       long place = rowId.getLeastSignificantBits();
       int block = (int) ((place >> 48 << 22) | ((place >> 16) & 0x3fffff));
-      return ByteBuffer.allocate(10).putInt((int) rowId.getMostSignificantBits()).putInt(block).putShort((short) place).array();
+      return ByteBuffer.allocate(10)
+          .putInt((int) rowId.getMostSignificantBits())
+          .putInt(block)
+          .putShort((short) place)
+          .array();
     }
     return (byte[]) value;
   }

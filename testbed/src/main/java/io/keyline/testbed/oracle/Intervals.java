@@ -8,13 +8,15 @@ import java.util.regex.Pattern;
 /** The text of Oracle's two interval types. */
 final class Intervals {
   private static final Pattern YEARS = Pattern.compile("([-+]?)(\\d{1,9})-(\\d\\d?)");
-  private static final Pattern DAYS = Pattern.compile("([-+]?)(\\d{1,9}) (\\d\\d?):(\\d\\d?):(\\d\\d?(?:\\.\\d{1,9})?)");
+  private static final Pattern DAYS =
+      Pattern.compile("([-+]?)(\\d{1,9}) (\\d\\d?):(\\d\\d?):(\\d\\d?(?:\\.\\d{1,9})?)");
 
   private Intervals() {}
 
   static Period parseYears(String text) {
     Matcher parts = match(YEARS, text);
-    Period period = Period.of(Integer.parseInt(parts.group(2)), Integer.parseInt(parts.group(3)), 0);
+    Period period =
+        Period.of(Integer.parseInt(parts.group(2)), Integer.parseInt(parts.group(3)), 0);
     return (parts.group(1).equals("-") ? period.negated() : period).normalized();
   }
 

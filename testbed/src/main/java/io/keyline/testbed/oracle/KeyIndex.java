@@ -34,7 +34,9 @@ final class KeyIndex {
 
   void rebuild(Table table) {
     List<Column> current = table.definition.columns();
-    columns.replaceAll(old -> current.stream().filter(column -> column.id() == old.id()).findFirst().orElseThrow());
+    columns.replaceAll(
+        old ->
+            current.stream().filter(column -> column.id() == old.id()).findFirst().orElseThrow());
     entries = new ConcurrentSkipListSet<>(KeyIndex::compare);
     for (Segment segment : table.segments) {
       for (StoredRow row : segment.rows) {

@@ -12,7 +12,8 @@ import org.jspecify.annotations.Nullable;
 /** Splits Oracle SQL into tokens. Unquoted words come out in upper case. */
 final class Lexer {
   private static final Set<String> PAIRS = Set.of("<=", ">=", "<>", "!=", "||", "=>", ":=");
-  private static final Pattern NUMBER = Pattern.compile("(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?([fFdD]\\b)?");
+  private static final Pattern NUMBER =
+      Pattern.compile("(\\d+\\.?\\d*|\\.\\d+)([eE][-+]?\\d+)?([fFdD]\\b)?");
 
   private final String sql;
   private final List<Token> tokens = new ArrayList<>();

@@ -28,7 +28,9 @@ final class Listener {
   }
 
   void cutAllBut(Account spared) {
-    conversations.keySet().stream().filter(conversation -> !conversation.isOf(spared)).forEach(Conversation::cut);
+    conversations.keySet().stream()
+        .filter(conversation -> !conversation.isOf(spared))
+        .forEach(Conversation::cut);
   }
 
   void close() {
@@ -50,10 +52,13 @@ final class Listener {
     try {
       while (true) {
         Conversation conversation = new Conversation(instance, server.accept());
-        Thread thread = daemon(() -> {
-          conversation.run();
-          conversations.remove(conversation);
-        }, "oracle-stand-in-session");
+        Thread thread =
+            daemon(
+                () -> {
+                  conversation.run();
+                  conversations.remove(conversation);
+                },
+                "oracle-stand-in-session");
         conversations.put(conversation, thread);
         thread.start();
         if (server.isClosed()) {

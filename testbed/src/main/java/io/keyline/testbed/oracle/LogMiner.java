@@ -9,14 +9,21 @@ import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** One session's DBMS_LOGMNR: its list of logs, and the range and options that it was started with. */
+/**
+ * One session's DBMS_LOGMNR: its list of logs, and the range and options that it was started with.
+ */
 final class LogMiner {
   /** A log, as it was when its file was added. */
   record Added(RedoLog log, String file, boolean online) {
     void checkReadable() {
       if (online && log.overwritten) {
-        throw new OraError(310, "archived log contains sequence " + (log.sequence + RedoLog.GROUPS_PER_THREAD)
-            + "; sequence " + log.sequence + " required");
+        throw new OraError(
+            310,
+            "archived log contains sequence "
+                + (log.sequence + RedoLog.GROUPS_PER_THREAD)
+                + "; sequence "
+                + log.sequence
+                + " required");
       } else if (!online && log.purged) {
         throw new OraError(1284, "file " + file + " cannot be opened");
       }
@@ -37,8 +44,19 @@ final class LogMiner {
   private static final int ADDFILE = 3;
   private static final int CONTINUOUS_MINE = 1024;
   private static final Map<String, Integer> CONSTANTS =
-      Map.of("NEW", NEW, "ADDFILE", ADDFILE, "DICT_FROM_ONLINE_CATALOG", DICT_FROM_ONLINE_CATALOG,
-          "NO_SQL_DELIMITER", NO_SQL_DELIMITER, "NO_ROWID_IN_STMT", NO_ROWID_IN_STMT, "CONTINUOUS_MINE", CONTINUOUS_MINE);
+      Map.of(
+          "NEW",
+          NEW,
+          "ADDFILE",
+          ADDFILE,
+          "DICT_FROM_ONLINE_CATALOG",
+          DICT_FROM_ONLINE_CATALOG,
+          "NO_SQL_DELIMITER",
+          NO_SQL_DELIMITER,
+          "NO_ROWID_IN_STMT",
+          NO_ROWID_IN_STMT,
+          "CONTINUOUS_MINE",
+          CONTINUOUS_MINE);
 
   final List<Added> added = new ArrayList<>();
   @Nullable Range range;
@@ -61,12 +79,20 @@ final class LogMiner {
         add(String.valueOf(given.get("LOGFILENAME")), number(given, "OPTIONS", ADDFILE));
       }
       case "START_LOGMNR" -> {
-        Map<String, Object> given = arguments(in, List.of("STARTSCN", "ENDSCN", "STARTTIME", "ENDTIME", "DICTFILENAME", "OPTIONS"));
+        Map<String, Object> given =
+            arguments(
+                in,
+                List.of("STARTSCN", "ENDSCN", "STARTTIME", "ENDTIME", "DICTFILENAME", "OPTIONS"));
         if (!Set.of("STARTSCN", "ENDSCN", "OPTIONS").containsAll(given.keySet())) {
           throw OraError.unknown("START_LOGMNR by time or with a dictionary file");
         }
         long end = number(given, "ENDSCN", 0);
-        start(new Range(number(given, "STARTSCN", 0), end == 0 ? Long.MAX_VALUE : end, (int) number(given, "OPTIONS", 0)), inPdb);
+        start(
+            new Range(
+                number(given, "STARTSCN", 0),
+                end == 0 ? Long.MAX_VALUE : end,
+                (int) number(given, "OPTIONS", 0)),
+            inPdb);
       }
       case "END_LOGMNR" -> {
         arguments(in, List.of());
@@ -101,7 +127,8 @@ final class LogMiner {
       throw OraError.unknown("the ADD_LOGFILE option " + option);
     }
     for (RedoLog log : instance.redo.logs) {
-      boolean online = !log.overwritten && (file.equals(log.member('a')) || file.equals(log.member('b')));
+      boolean online =
+          !log.overwritten && (file.equals(log.member('a')) || file.equals(log.member('b')));
       if (online || (log.archived && !log.purged && file.equals(log.archiveName()))) {
         if (added.stream().anyMatch(other -> other.log() == log)) {
           throw new OraError(1289, "cannot add duplicate logfile " + file);
@@ -119,7 +146,8 @@ final class LogMiner {
   private void start(Range wanted, boolean inPdb) {
     range = null;
     if (wanted.has(CONTINUOUS_MINE)) {
-      throw new OraError(44609, "CONTINOUS_MINE is desupported for use with DBMS_LOGMNR.START_LOGMNR");
+      throw new OraError(
+          44609, "CONTINOUS_MINE is desupported for use with DBMS_LOGMNR.START_LOGMNR");
     } else if (wanted.has(~(DICT_FROM_ONLINE_CATALOG | NO_SQL_DELIMITER | NO_ROWID_IN_STMT))) {
       throw OraError.unknown("the START_LOGMNR options " + wanted.options());
     } else if (wanted.startScn() > wanted.endScn()) {
@@ -130,7 +158,9 @@ final class LogMiner {
     } else if (added.isEmpty()) {
       throw new OraError(1292, "no log file has been specified for the current LogMiner session");
     }
-    added.sort(Comparator.<Added>comparingInt(file -> file.log().thread).thenComparingInt(file -> file.log().sequence));
+    added.sort(
+        Comparator.<Added>comparingInt(file -> file.log().thread)
+            .thenComparingInt(file -> file.log().sequence));
     checkCoverage(wanted);
     instance.redo.write();
     instance.miningPasses++;
@@ -142,8 +172,10 @@ final class LogMiner {
     added.clear();
     for (RedoLog log : instance.redo.logs) {
       boolean archive = log.archived && !log.purged;
-      if ((archive || !log.overwritten) && log.incarnation.equals(instance.redo.incarnation)
-          && log.nextScn > wanted.startScn() && log.firstScn <= wanted.endScn()) {
+      if ((archive || !log.overwritten)
+          && log.incarnation.equals(instance.redo.incarnation)
+          && log.nextScn > wanted.startScn()
+          && log.firstScn <= wanted.endScn()) {
         added.add(new Added(log, archive ? log.archiveName() : log.member('a'), !archive));
       }
     }
@@ -152,7 +184,10 @@ final class LogMiner {
   /** Like the real one, it notices neither a missing thread nor missing logs at the end. */
   private void checkCoverage(Range wanted) {
     long start = wanted.startScn();
-    boolean covered = start == 0 || added.stream().anyMatch(file -> file.log().firstScn <= start && start < file.log().nextScn);
+    boolean covered =
+        start == 0
+            || added.stream()
+                .anyMatch(file -> file.log().firstScn <= start && start < file.log().nextScn);
     for (int i = 1; i < added.size(); i++) {
       RedoLog before = added.get(i - 1).log();
       RedoLog after = added.get(i).log();
@@ -177,7 +212,10 @@ final class LogMiner {
     int position = 0;
     for (List<Token> item : in.items()) {
       Tokens argument = new Tokens(item);
-      String name = argument.peek(1).is("=>") ? argument.name() : position < names.size() ? names.get(position++) : "";
+      String name =
+          argument.peek(1).is("=>")
+              ? argument.name()
+              : position < names.size() ? names.get(position++) : "";
       argument.accept("=>");
       if (!names.contains(name)) {
         throw new OraError(6550, "PLS-00306: wrong number or types of arguments");

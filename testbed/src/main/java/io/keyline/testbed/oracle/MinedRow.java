@@ -6,7 +6,14 @@ import java.util.function.Function;
 import org.jspecify.annotations.Nullable;
 
 /** A row of V$LOGMNR_CONTENTS: a redo entry, or one piece of its text. */
-record MinedRow(RedoEntry entry, RedoLog log, int address, MinedRows source, String rowId, @Nullable String sql, boolean continued) {
+record MinedRow(
+    RedoEntry entry,
+    RedoLog log,
+    int address,
+    MinedRows source,
+    String rowId,
+    @Nullable String sql,
+    boolean continued) {
   static final View<MinedRow> VIEW =
       View.of("V$LOGMNR_CONTENTS", (Query query) -> () -> new MinedRows(query.session()))
           .number("SCN", row -> row.entry.scn())
@@ -16,7 +23,8 @@ record MinedRow(RedoEntry entry, RedoLog log, int address, MinedRows source, Str
           .raw("XID", row -> row.entry.transaction().xid(row.knowsSequence()))
           .number("XIDUSN", row -> row.entry.transaction().undoSegment)
           .number("XIDSLT", row -> row.entry.transaction().slot)
-          .number("XIDSQN", row -> row.knowsSequence() ? row.entry.transaction().sequence : 0xffffffffL)
+          .number(
+              "XIDSQN", row -> row.knowsSequence() ? row.entry.transaction().sequence : 0xffffffffL)
           .text("OPERATION", row -> row.entry.operation().name())
           .number("OPERATION_CODE", row -> row.entry.operation().code)
           .number("ROLLBACK", row -> row.entry.undoesScn() == 0 ? 0 : 1)
@@ -31,7 +39,9 @@ record MinedRow(RedoEntry entry, RedoLog log, int address, MinedRows source, Str
           .number("SEQUENCE#", row -> 1)
           .number("RBASQN", row -> row.log.sequence)
           .number("DATA_OBJ#", MinedRow::object)
-          .number("DATA_OBJV#", row -> Objects.requireNonNullElse(row.of(change -> change.definition().version()), 0))
+          .number(
+              "DATA_OBJV#",
+              row -> Objects.requireNonNullElse(row.of(change -> change.definition().version()), 0))
           .number("DATA_OBJD#", MinedRow::dataObject)
           .text("SQL_REDO", MinedRow::sql)
           .text("RS_ID", MinedRow::recordSet)
@@ -40,7 +50,10 @@ record MinedRow(RedoEntry entry, RedoLog log, int address, MinedRows source, Str
           .text("INFO", MinedRow::info)
           .number("STATUS", MinedRow::status)
           .number("SRC_CON_ID", row -> row.source.instance.containerId(row.inPdb()))
-          .text("SRC_CON_NAME", row -> row.source.instance.cdb ? row.source.instance.containerName(row.inPdb()) : null);
+          .text(
+              "SRC_CON_NAME",
+              row ->
+                  row.source.instance.cdb ? row.source.instance.containerName(row.inPdb()) : null);
 
   private @Nullable Object of(Function<Change, Object> property) {
     Change change = entry.change();
@@ -49,18 +62,23 @@ record MinedRow(RedoEntry entry, RedoLog log, int address, MinedRows source, Str
 
   /** DDL is logged with its names, and so needs no dictionary. */
   private TableName name(Change change) {
-    return entry.operation() == Operation.DDL ? change.definition().name() : source.text.nameOf(change);
+    return entry.operation() == Operation.DDL
+        ? change.definition().name()
+        : source.text.nameOf(change);
   }
 
   private String segmentName(Change change) {
     Segment.Partition partition = change.row().segment.partition;
-    boolean named = partition != null && entry.operation() != Operation.DDL && source.text.knowsName(change);
+    boolean named =
+        partition != null && entry.operation() != Operation.DDL && source.text.knowsName(change);
     return name(change).name() + (partition != null && named ? "," + partition.name() : "");
   }
 
   private int segmentType() {
     Change change = entry.change();
-    return change == null ? 0 : change.row().segment.partition == null || entry.operation() == Operation.DDL ? 2 : 19;
+    return change == null
+        ? 0
+        : change.row().segment.partition == null || entry.operation() == Operation.DDL ? 2 : 19;
   }
 
   private int object() {
@@ -103,7 +121,9 @@ record MinedRow(RedoEntry entry, RedoLog log, int address, MinedRows source, Str
     Change change = entry.change();
     if (entry.operation() == Operation.MISSING_SCN) {
       return 1291;
-    } else if (change == null || entry.operation() == Operation.DDL || entry.operation() == Operation.INTERNAL) {
+    } else if (change == null
+        || entry.operation() == Operation.DDL
+        || entry.operation() == Operation.INTERNAL) {
       return 0;
     }
     String text = entry.text();

@@ -22,17 +22,28 @@ final class MinedRows implements Iterator<MinedRow> {
   MinedRows(Session session) {
     LogMiner.Range started = session.miner.range;
     if (started == null) {
-      throw new OraError(1306, "dbms_logmnr.start_logmnr() must be invoked before selecting from v$logmnr_contents");
+      throw new OraError(
+          1306,
+          "dbms_logmnr.start_logmnr() must be invoked before selecting from v$logmnr_contents");
     }
     instance = session.instance;
     range = started;
     pdbOnly = session.inPdb;
-    text = new RedoText(session.nls, range.has(LogMiner.DICT_FROM_ONLINE_CATALOG),
-        !range.has(LogMiner.NO_ROWID_IN_STMT), !range.has(LogMiner.NO_SQL_DELIMITER));
+    text =
+        new RedoText(
+            session.nls,
+            range.has(LogMiner.DICT_FROM_ONLINE_CATALOG),
+            !range.has(LogMiner.NO_ROWID_IN_STMT),
+            !range.has(LogMiner.NO_SQL_DELIMITER));
     for (RedoThread thread : instance.redo.threads) {
-      List<LogMiner.Added> files = session.miner.added.stream()
-          .filter(file -> file.log().thread == thread.number && file.log().nextScn > range.startScn() && file.log().firstScn <= range.endScn())
-          .toList();
+      List<LogMiner.Added> files =
+          session.miner.added.stream()
+              .filter(
+                  file ->
+                      file.log().thread == thread.number
+                          && file.log().nextScn > range.startScn()
+                          && file.log().firstScn <= range.endScn())
+              .toList();
       readers.add(new ThreadReader(files, Math.min(range.endScn(), thread.lastRedoScn - 1)));
     }
   }
@@ -67,8 +78,10 @@ final class MinedRows implements Iterator<MinedRow> {
       return;
     }
     Change change = entry.change();
-    String rowId = change == null || entry.placeholder() || change.row().segment.table.indexOrganized
-        ? RowIds.PLACEHOLDER : RowIds.text(change.row().rowId());
+    String rowId =
+        change == null || entry.placeholder() || change.row().segment.table.indexOrganized
+            ? RowIds.PLACEHOLDER
+            : RowIds.text(change.row().rowId());
     String sql = text.render(entry, rowId);
     if (sql == null || sql.length() * 3 <= PIECE_BYTES) {
       ready.add(new MinedRow(entry, log, position, this, rowId, sql, false));

@@ -30,7 +30,8 @@ final class Nls {
       case "TIME_ZONE" -> zone = zone(value);
       default -> {
         String setting = parameter + "=" + value.toUpperCase(Locale.ROOT);
-        if (!setting.matches("NLS_(SORT|COMP)=BINARY|NLS_CALENDAR=GREGORIAN|NLS_(DATE_)?LANGUAGE=(AMERICAN|ENGLISH)|NLS_TERRITORY=AMERICA")) {
+        if (!setting.matches(
+            "NLS_(SORT|COMP)=BINARY|NLS_CALENDAR=GREGORIAN|NLS_(DATE_)?LANGUAGE=(AMERICAN|ENGLISH)|NLS_TERRITORY=AMERICA")) {
           throw OraError.unknown("the session setting " + setting);
         }
       }

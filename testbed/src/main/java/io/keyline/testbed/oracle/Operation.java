@@ -1,7 +1,5 @@
 package io.keyline.testbed.oracle;
 
-
-
 /** OPERATION and OPERATION_CODE of a mined row. */
 enum Operation {
   INTERNAL(0),

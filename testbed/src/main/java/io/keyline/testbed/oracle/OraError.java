@@ -1,7 +1,5 @@
 package io.keyline.testbed.oracle;
 
-
-
 /** An error that reaches the client under its ORA number. */
 final class OraError extends RuntimeException {
   final int code;

@@ -36,8 +36,15 @@ public final class OracleStandIn implements SourceStandIn {
   }
 
   private static final List<String> CONNECTOR_PRIVILEGES =
-      List.of("CREATE SESSION", "SET CONTAINER", "LOGMINING", "EXECUTE_CATALOG_ROLE", "SELECT_CATALOG_ROLE",
-          "SELECT ANY TRANSACTION", "SELECT ANY TABLE", "FLASHBACK ANY TABLE");
+      List.of(
+          "CREATE SESSION",
+          "SET CONTAINER",
+          "LOGMINING",
+          "EXECUTE_CATALOG_ROLE",
+          "SELECT_CATALOG_ROLE",
+          "SELECT ANY TRANSACTION",
+          "SELECT ANY TABLE",
+          "FLASHBACK ANY TABLE");
   private static final Pattern ROWID_TERM = Pattern.compile("ROWID = '([A-Za-z0-9+/]{18})';?$");
   private static final int FIRST_INJECTED_POSITION = 100_000_000;
 
@@ -48,7 +55,11 @@ public final class OracleStandIn implements SourceStandIn {
   private int injected;
 
   private OracleStandIn(List<Option> options) {
-    instance = new Instance(options.contains(Option.CDB), options.contains(Option.TWO_THREADS) ? 2 : 1, options.contains(Option.RDS));
+    instance =
+        new Instance(
+            options.contains(Option.CDB),
+            options.contains(Option.TWO_THREADS) ? 2 : 1,
+            options.contains(Option.RDS));
     administrator = addAccount(options.contains(Option.RDS) ? "ADMIN" : "SYSTEM", List.of("DBA"));
     connector = addAccount(instance.cdb ? "C##KEYLINE" : "KEYLINE", CONNECTOR_PRIVILEGES);
     listener = new Listener(instance);
@@ -90,13 +101,19 @@ public final class OracleStandIn implements SourceStandIn {
   /** The table's rows stay as they are. A line's ROW_ID is that of its ROWID term, or a new one. */
   @Override
   public void inject(String schema, String table, List<String> lines) {
-    List<String> statements = lines.stream().filter(line -> !line.isBlank()).map(OracleStandIn::unquote).toList();
+    List<String> statements =
+        lines.stream().filter(line -> !line.isBlank()).map(OracleStandIn::unquote).toList();
     synchronized (instance) {
       Table target = table(schema, table);
       for (String sql : statements) {
         Matcher term = ROWID_TERM.matcher(sql);
         Transaction transaction = instance.begin(administrator.name());
-        Change change = Change.about(target, term.find() ? RowIds.position(RowIds.parse(term.group(1))) : FIRST_INJECTED_POSITION + injected++);
+        Change change =
+            Change.about(
+                target,
+                term.find()
+                    ? RowIds.position(RowIds.parse(term.group(1)))
+                    : FIRST_INJECTED_POSITION + injected++);
         instance.writer.mark(transaction, operationOf(sql), change, sql);
         instance.writer.commit(transaction);
       }
@@ -120,7 +137,8 @@ public final class OracleStandIn implements SourceStandIn {
     return switch (sql.strip().split("\\s", 2)[0].toUpperCase(Locale.ROOT)) {
       case "UPDATE" -> Operation.UPDATE;
       case "DELETE" -> Operation.DELETE;
-      case "ALTER", "TRUNCATE", "DROP", "CREATE", "RENAME", "GRANT", "COMMENT", "FLASHBACK" -> Operation.DDL;
+      case "ALTER", "TRUNCATE", "DROP", "CREATE", "RENAME", "GRANT", "COMMENT", "FLASHBACK" ->
+          Operation.DDL;
       default -> Operation.INSERT;
     };
   }
@@ -135,12 +153,18 @@ public final class OracleStandIn implements SourceStandIn {
   }
 
   /** Like {@link #load}, but as logged inserts. */
-  public void generateInserts(String schema, String table, long count, long rowsPerTransaction, LongFunction<@Nullable Object[]> rows) {
+  public void generateInserts(
+      String schema,
+      String table,
+      long count,
+      long rowsPerTransaction,
+      LongFunction<@Nullable Object[]> rows) {
     locked(() -> loader(schema, table, rows).insert(count, rowsPerTransaction));
   }
 
   private BulkLoader loader(String schema, String table, LongFunction<@Nullable Object[]> rows) {
-    return new BulkLoader(new Session(instance, administrator, instance.cdb), table(schema, table), rows);
+    return new BulkLoader(
+        new Session(instance, administrator, instance.cdb), table(schema, table), rows);
   }
 
   /** Switches the log of every thread. */
@@ -184,7 +208,9 @@ public final class OracleStandIn implements SourceStandIn {
     locked(() -> instance.dbid += 2);
   }
 
-  /** A fetch from V$LOGMNR_CONTENTS fails once, after so many more rows, counted before any WHERE. */
+  /**
+   * A fetch from V$LOGMNR_CONTENTS fails once, after so many more rows, counted before any WHERE.
+   */
   public void failMining(int oraCode, long afterRows) {
     locked(() -> instance.faults.failMining(oraCode, afterRows));
   }
@@ -208,7 +234,13 @@ public final class OracleStandIn implements SourceStandIn {
 
   /** Commits a row with operation code 255 for that table. */
   public void addUnsupportedRow(String schema, String table) {
-    locked(() -> instance.logAlone(administrator.name(), Operation.UNSUPPORTED, Change.about(table(schema, table), 0), null));
+    locked(
+        () ->
+            instance.logAlone(
+                administrator.name(),
+                Operation.UNSUPPORTED,
+                Change.about(table(schema, table), 0),
+                null));
   }
 
   /** Adds a row with operation code 34. */

@@ -29,7 +29,12 @@ final class PerformanceViews {
         database(instance),
         threads(),
         logs(instance),
-        View.of("V$LOGFILE", query -> online(instance).flatMap(log -> Stream.of(new Member(log, 'a'), new Member(log, 'b'))).toList())
+        View.of(
+                "V$LOGFILE",
+                query ->
+                    online(instance)
+                        .flatMap(log -> Stream.of(new Member(log, 'a'), new Member(log, 'b')))
+                        .toList())
             .number("GROUP#", member -> member.log.group())
             .text("STATUS", member -> null)
             .text("TYPE", member -> "ONLINE")
@@ -41,7 +46,8 @@ final class PerformanceViews {
             .text("STATUS", id -> id > STANDBY ? "INACTIVE" : "VALID")
             .text("TYPE", id -> id == STANDBY ? "PHYSICAL" : "LOCAL"),
         transactions("V$TRANSACTION", transaction -> transaction.thread.number == 1),
-        transactions("GV$TRANSACTION", transaction -> true).number("INST_ID", transaction -> transaction.thread.number),
+        transactions("GV$TRANSACTION", transaction -> true)
+            .number("INST_ID", transaction -> transaction.thread.number),
         View.of("V$LOGMNR_LOGS", query -> List.copyOf(query.session().miner.added))
             .text("FILENAME", LogMiner.Added::file)
             .number("THREAD_ID", file -> file.log().thread)
@@ -57,25 +63,40 @@ final class PerformanceViews {
             .number("CON_UID", name -> instance.dbid / 2)
             .text("NAME", name -> name)
             .text("OPEN_MODE", name -> "READ WRITE"),
-        View.of("V$PDB_INCARNATION", query -> instance.cdb ? List.of(instance.redo.incarnation) : List.<Redo.Incarnation>of())
- .number("CON_ID", incarnation -> instance.containerId(true))
- .number("PDB_INCARNATION#", incarnation -> 0)
- .text("STATUS", incarnation -> "CURRENT")
- .number("INCARNATION_SCN", Redo.Incarnation::scn),
- View.of("V$INSTANCE", query -> List.of(instance))
+        View.of(
+                "V$PDB_INCARNATION",
+                query ->
+                    instance.cdb ? List.of(instance.redo.incarnation) : List.<Redo.Incarnation>of())
+            .number("CON_ID", incarnation -> instance.containerId(true))
+            .number("PDB_INCARNATION#", incarnation -> 0)
+            .text("STATUS", incarnation -> "CURRENT")
+            .number("INCARNATION_SCN", Redo.Incarnation::scn),
+        View.of("V$INSTANCE", query -> List.of(instance))
             .text("INSTANCE_NAME", it -> it.name)
             .text("VERSION", it -> "19.0.0.0.0")
             .text("VERSION_FULL", it -> "19.3.0.0.0")
             .number("THREAD#", it -> 1)
             .text("STATUS", it -> "OPEN"),
-        View.of("V$PARAMETER", query -> Map.of("max_string_size", "STANDARD", "undo_retention", "900", "compatible", "19.0.0").entrySet())
+        View.of(
+                "V$PARAMETER",
+                query ->
+                    Map.of(
+                            "max_string_size",
+                            "STANDARD",
+                            "undo_retention",
+                            "900",
+                            "compatible",
+                            "19.0.0")
+                        .entrySet())
             .text("NAME", Map.Entry::getKey)
             .text("VALUE", Map.Entry::getValue),
         MinedRow.VIEW);
   }
 
   private static View<Reading> database(Instance instance) {
-    return View.of("V$DATABASE", query -> List.of(new Reading(instance.redo.currentScn(), query.session())))
+    return View.of(
+            "V$DATABASE",
+            query -> List.of(new Reading(instance.redo.currentScn(), query.session())))
         .number("DBID", it -> instance.dbid)
         .number("CON_DBID", it -> it.session.inPdb ? instance.dbid / 2 : instance.dbid)
         .text("NAME", it -> instance.name)
@@ -87,7 +108,9 @@ final class PerformanceViews {
         .text("OPEN_MODE", it -> "READ WRITE")
         .text("DATABASE_ROLE", it -> "PRIMARY")
         .text("PLATFORM_NAME", it -> "Linux x86 64-bit")
-        .text("SUPPLEMENTAL_LOG_DATA_MIN", it -> instance.minimalLogging ? "YES" : instance.allColumnLogging ? "IMPLICIT" : "NO")
+        .text(
+            "SUPPLEMENTAL_LOG_DATA_MIN",
+            it -> instance.minimalLogging ? "YES" : instance.allColumnLogging ? "IMPLICIT" : "NO")
         .text("SUPPLEMENTAL_LOG_DATA_PK", it -> "NO")
         .yesNo("SUPPLEMENTAL_LOG_DATA_ALL", it -> instance.allColumnLogging)
         .yesNo("FORCE_LOGGING", it -> instance.forceLogging)
@@ -95,11 +118,13 @@ final class PerformanceViews {
   }
 
   private static View<RedoThread> threads() {
-    return View.of("V$THREAD", query -> {
-          query.instance().keepHouse();
-          query.instance().redo.write();
-          return query.instance().redo.threads;
-        })
+    return View.of(
+            "V$THREAD",
+            query -> {
+              query.instance().keepHouse();
+              query.instance().redo.write();
+              return query.instance().redo.threads;
+            })
         .number("THREAD#", thread -> thread.number)
         .text("STATUS", thread -> "OPEN")
         .text("ENABLED", thread -> "PUBLIC")
@@ -115,7 +140,9 @@ final class PerformanceViews {
   }
 
   private static Stream<RedoLog> online(Instance instance) {
-    return instance.redo.logs.stream().filter(log -> !log.overwritten).sorted(Comparator.comparingInt(RedoLog::group));
+    return instance.redo.logs.stream()
+        .filter(log -> !log.overwritten)
+        .sorted(Comparator.comparingInt(RedoLog::group));
   }
 
   private static Object nextScn(RedoLog log) {
@@ -138,11 +165,17 @@ final class PerformanceViews {
   }
 
   private static View<Archive> archives(Instance instance) {
-    return View.of("V$ARCHIVED_LOG", query -> instance.redo.logs.stream()
-            .filter(log -> log.archived)
-            .flatMap(log -> Stream.of(new Archive(log, STANDBY), new Archive(log, LOCAL)))
-            .toList())
-        .text("NAME", it -> it.destination == STANDBY ? "standby" : it.log.purged ? null : it.log.archiveName())
+    return View.of(
+            "V$ARCHIVED_LOG",
+            query ->
+                instance.redo.logs.stream()
+                    .filter(log -> log.archived)
+                    .flatMap(log -> Stream.of(new Archive(log, STANDBY), new Archive(log, LOCAL)))
+                    .toList())
+        .text(
+            "NAME",
+            it ->
+                it.destination == STANDBY ? "standby" : it.log.purged ? null : it.log.archiveName())
         .number("DEST_ID", Archive::destination)
         .number("THREAD#", it -> it.log.thread)
         .number("SEQUENCE#", it -> it.log.sequence)

@@ -58,6 +58,7 @@ final class Pieces {
   }
 
   private static boolean isStray(String text, int at) {
-    return Character.isLowSurrogate(text.charAt(at)) && (at == 0 || !Character.isHighSurrogate(text.charAt(at - 1)));
+    return Character.isLowSurrogate(text.charAt(at))
+        && (at == 0 || !Character.isHighSurrogate(text.charAt(at - 1)));
   }
 }

@@ -40,14 +40,24 @@ final class QueryEngine {
 
   QueryEngine() {
     try {
-      h2 = new org.h2.Driver().connect(
-          "jdbc:h2:mem:;MODE=Oracle;DEFAULT_NULL_ORDERING=HIGH;LAZY_QUERY_EXECUTION=1;QUERY_CACHE_SIZE=0;DB_CLOSE_ON_EXIT=FALSE;TIME ZONE=UTC",
-          new Properties());
+      h2 =
+          new org.h2.Driver()
+              .connect(
+                  "jdbc:h2:mem:;MODE=Oracle;DEFAULT_NULL_ORDERING=HIGH;LAZY_QUERY_EXECUTION=1;QUERY_CACHE_SIZE=0;DB_CLOSE_ON_EXIT=FALSE;TIME ZONE=UTC",
+                  new Properties());
     } catch (SQLException e) {
       throw new IllegalStateException("Cannot start H2", e);
     }
-    FUNCTIONS.forEach((name, method) ->
-        run("CREATE ALIAS ORA_" + name + " DETERMINISTIC FOR '" + SqlFunctions.class.getName() + "." + method + "'"));
+    FUNCTIONS.forEach(
+        (name, method) ->
+            run(
+                "CREATE ALIAS ORA_"
+                    + name
+                    + " DETERMINISTIC FOR '"
+                    + SqlFunctions.class.getName()
+                    + "."
+                    + method
+                    + "'"));
   }
 
   /** The query on whose behalf H2 is calling back. */
@@ -59,12 +69,23 @@ final class QueryEngine {
     withdraw(name);
     StringJoiner columns = new StringJoiner(", ");
     for (Relation.Field field : relation.fields()) {
-      columns.add(TableName.quote(field.name()) + " " + field.h2Type() + (field.listed() ? "" : " INVISIBLE"));
+      columns.add(
+          TableName.quote(field.name())
+              + " "
+              + field.h2Type()
+              + (field.listed() ? "" : " INVISIBLE"));
     }
     run("CREATE SCHEMA IF NOT EXISTS " + TableName.quote(name.owner()));
     H2Table.BEING_CREATED.set(relation);
     try {
-      run("CREATE TABLE " + name + " (" + columns + ") ENGINE \"" + H2Table.Engine.class.getName() + "\"");
+      run(
+          "CREATE TABLE "
+              + name
+              + " ("
+              + columns
+              + ") ENGINE \""
+              + H2Table.Engine.class.getName()
+              + "\"");
     } finally {
       H2Table.BEING_CREATED.remove();
     }
@@ -87,7 +108,8 @@ final class QueryEngine {
       Statement statement = h2.createStatement();
       statement.setEscapeProcessing(false);
       try {
-        return new Cursor(query, statement, statement.executeQuery(sql).unwrap(JdbcResultSet.class).getResult());
+        return new Cursor(
+            query, statement, statement.executeQuery(sql).unwrap(JdbcResultSet.class).getResult());
       } catch (SQLException e) {
         statement.close();
         throw e;
@@ -148,7 +170,9 @@ final class QueryEngine {
       this.result = result;
       for (int i = 0; i < result.getVisibleColumnCount(); i++) {
         String column = result.getColumnName(i);
-        TableName table = new TableName(String.valueOf(result.getSchemaName(i)), String.valueOf(result.getTableName(i)));
+        TableName table =
+            new TableName(
+                String.valueOf(result.getSchemaName(i)), String.valueOf(result.getTableName(i)));
         labels.add(result.getAlias(i));
         types.add(
             fields.getOrDefault(table, List.of()).stream()

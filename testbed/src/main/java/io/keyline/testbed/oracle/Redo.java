@@ -86,7 +86,8 @@ final class Redo {
     advance(1);
     for (RedoThread thread : threads) {
       long now = System.nanoTime();
-      if (!thread.held && (thread.number == 1 || now - thread.lastWriteNanos > SECOND_THREAD_LAG_NANOS)) {
+      if (!thread.held
+          && (thread.number == 1 || now - thread.lastWriteNanos > SECOND_THREAD_LAG_NANOS)) {
         thread.lastRedoScn = scn;
         thread.lastWriteNanos = now;
       }

@@ -10,5 +10,12 @@ import org.jspecify.annotations.Nullable;
  * @param placeholder whether the row's ROWID is withheld
  * @param undoesScn where the change that this one undoes was logged, or 0
  */
-record RedoEntry(long scn, Transaction transaction, Operation operation, @Nullable Change change,
-    List<Column> columns, @Nullable String text, boolean placeholder, long undoesScn) {}
+record RedoEntry(
+    long scn,
+    Transaction transaction,
+    Operation operation,
+    @Nullable Change change,
+    List<Column> columns,
+    @Nullable String text,
+    boolean placeholder,
+    long undoesScn) {}

@@ -43,7 +43,14 @@ final class RedoLog {
   }
 
   String archiveName() {
-    return incarnation.folder() + "/arch/" + thread + "_" + sequence + "_" + incarnation.scn() + ".dbf";
+    return incarnation.folder()
+        + "/arch/"
+        + thread
+        + "_"
+        + sequence
+        + "_"
+        + incarnation.scn()
+        + ".dbf";
   }
 
   /** The index of the first entry at or above an SCN. */

@@ -34,24 +34,32 @@ final class RedoText {
   /** Whether the dictionary knows the changed object at all. */
   boolean knowsName(Change change) {
     Segment segment = change.row().segment;
-    return dictionary && !segment.table.dropped && (segment.partition == null
-        || segment.table.segments.stream().anyMatch(present -> present.object == segment.object));
+    return dictionary
+        && !segment.table.dropped
+        && (segment.partition == null
+            || segment.table.segments.stream()
+                .anyMatch(present -> present.object == segment.object));
   }
 
   /** The online catalog knows only the present version of a table. */
   boolean knowsColumns(Change change) {
-    return knowsName(change) && change.definition().version() == change.row().segment.table.definition.version();
+    return knowsName(change)
+        && change.definition().version() == change.row().segment.table.definition.version();
   }
 
   TableName nameOf(Change change) {
     Segment segment = change.row().segment;
-    return knowsName(change) ? segment.table.name() : new TableName("UNKNOWN", "OBJ# " + segment.object);
+    return knowsName(change)
+        ? segment.table.name()
+        : new TableName("UNKNOWN", "OBJ# " + segment.object);
   }
 
   @Nullable String render(RedoEntry entry, String rowId) {
     Change change = entry.change();
     if (entry.text() != null) {
-      return change == null || entry.operation() == Operation.DDL ? entry.text() + delimiter : entry.text();
+      return change == null || entry.operation() == Operation.DDL
+          ? entry.text() + delimiter
+          : entry.text();
     } else if (change == null) {
       return null;
     }
@@ -69,9 +77,14 @@ final class RedoText {
       }
       case SEL_LOB_LOCATOR -> {
         Column lob = entry.columns().get(0);
-        out.append("DECLARE \n loc_c CLOB; \n buf_c VARCHAR2(6174); \n loc_b BLOB; \n buf_b RAW(6174); \n");
+        out.append(
+            "DECLARE \n loc_c CLOB; \n buf_c VARCHAR2(6174); \n loc_b BLOB; \n buf_b RAW(6174); \n");
         out.append(" loc_nc NCLOB; \n buf_nc NVARCHAR2(6174); \nBEGIN\n select ");
-        name(lob, change).append(" into loc_").append(suffix(lob)).append(" from ").append(nameOf(change));
+        name(lob, change)
+            .append(" into loc_")
+            .append(suffix(lob))
+            .append(" from ")
+            .append(nameOf(change));
         where(entry, change, rowId);
         return out.append(" for update;").toString();
       }
@@ -92,8 +105,14 @@ final class RedoText {
           value instanceof byte[] bytes
               ? "HEXTORAW('" + HEX.formatHex(bytes, from, from + amount) + "')"
               : "'" + new String(characters, from, amount).replace("'", "''") + "'";
-      writes.add(String.format(Locale.ROOT, " buf_%1$s := %2$s; \n  dbms_lob.write(loc_%1$s, %3$d, %4$d, buf_%1$s);",
-          suffix(lob), data, amount, from + 1));
+      writes.add(
+          String.format(
+              Locale.ROOT,
+              " buf_%1$s := %2$s; \n  dbms_lob.write(loc_%1$s, %3$d, %4$d, buf_%1$s);",
+              suffix(lob),
+              data,
+              amount,
+              from + 1));
     }
     return writes;
   }
@@ -137,11 +156,15 @@ final class RedoText {
   private void where(RedoEntry entry, Change change, String rowId) {
     @Nullable Object[] values = Objects.requireNonNull(change.before()).values();
     boolean all = change.definition().logsAllColumns() || entry.operation() == Operation.DELETE;
-    List<Column> logged = entry.undoesScn() != 0 ? List.of() : all ? change.definition().columns() : entry.columns();
+    List<Column> logged =
+        entry.undoesScn() != 0 ? List.of() : all ? change.definition().columns() : entry.columns();
     String separator = " where ";
     for (Column column : logged) {
       ColumnType.Kind kind = column.type().kind();
-      if (!isShown(column) || column.type().isLob() || kind == ColumnType.Kind.LONG || kind == ColumnType.Kind.LONG_RAW) {
+      if (!isShown(column)
+          || column.type().isLob()
+          || kind == ColumnType.Kind.LONG
+          || kind == ColumnType.Kind.LONG_RAW) {
         continue;
       }
       out.append(separator);
@@ -158,7 +181,8 @@ final class RedoText {
   }
 
   private boolean isShown(Column column) {
-    return column.role() != Column.Role.VIRTUAL && (internal || column.role() != Column.Role.HIDDEN);
+    return column.role() != Column.Role.VIRTUAL
+        && (internal || column.role() != Column.Role.HIDDEN);
   }
 
   private StringBuilder name(Column column, Change change) {
@@ -174,7 +198,10 @@ final class RedoText {
 
   private void value(Column column, @Nullable Object value, boolean placeholder) {
     ColumnType type = column.type();
-    if (type.isLob() && (placeholder || "".equals(value) || (value instanceof byte[] bytes && bytes.length == 0))) {
+    if (type.isLob()
+        && (placeholder
+            || "".equals(value)
+            || (value instanceof byte[] bytes && bytes.length == 0))) {
       out.append(type.kind() == ColumnType.Kind.BLOB ? "EMPTY_BLOB()" : "EMPTY_CLOB()");
     } else if (value == null) {
       out.append("NULL");
@@ -208,7 +235,8 @@ final class RedoText {
     if (type.kind() == ColumnType.Kind.TIMESTAMP_WITH_TIME_ZONE) {
       nls.zonedTimestamp.format(out, time.toLocalDateTime(), time.getOffset(), type.scaleOr(6));
     } else {
-      nls.timestamp.format(out, time.atZoneSameInstant(nls.zone).toLocalDateTime(), null, type.scaleOr(6));
+      nls.timestamp.format(
+          out, time.atZoneSameInstant(nls.zone).toLocalDateTime(), null, type.scaleOr(6));
     }
     out.append("')");
   }

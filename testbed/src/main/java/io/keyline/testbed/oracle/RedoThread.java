@@ -1,7 +1,5 @@
 package io.keyline.testbed.oracle;
 
-
-
 /** The redo stream of one instance. */
 final class RedoThread {
   final int number;

@@ -8,7 +8,9 @@ import java.util.Objects;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
-/** Starts and ends transactions, and logs their changes in the rows that LogMiner shows for them. */
+/**
+ * Starts and ends transactions, and logs their changes in the rows that LogMiner shows for them.
+ */
 final class RedoWriter {
   /** Longer LOBs are stored out of line: 3,964 bytes, at two to a character. */
   private static final int INLINE_LOB_BYTES = 3964;
@@ -63,12 +65,17 @@ final class RedoWriter {
       Operation operation = isMinable(undo.definition()) ? undo.operation() : Operation.UNSUPPORTED;
       long scn = redo.scnFor(transaction.thread);
       transaction.thread.current.entries.add(
-          new RedoEntry(scn, transaction, operation, undo, step.assigned(), null, false, step.scn()));
+          new RedoEntry(
+              scn, transaction, operation, undo, step.assigned(), null, false, step.scn()));
     }
   }
 
   /** Logs a row with a fixed text. */
-  long mark(Transaction transaction, Operation operation, @Nullable Change change, @Nullable String text) {
+  long mark(
+      Transaction transaction,
+      Operation operation,
+      @Nullable Change change,
+      @Nullable String text) {
     return append(transaction, operation, change, List.of(), text, operation == Operation.DDL);
   }
 
@@ -92,10 +99,16 @@ final class RedoWriter {
     return logLobGroup(transaction, change, after, assigned, lobs);
   }
 
-  private long logLobGroup(Transaction transaction, Change change, Image after, List<Column> assigned, List<Column> lobs) {
+  private long logLobGroup(
+      Transaction transaction,
+      Change change,
+      Image after,
+      List<Column> assigned,
+      List<Column> lobs) {
     @Nullable Object[] values = after.values();
     boolean insert = change.before() == null;
-    List<Column> outOfLine = lobs.stream().filter(lob -> bytes(lob.in(values)) > INLINE_LOB_BYTES).toList();
+    List<Column> outOfLine =
+        lobs.stream().filter(lob -> bytes(lob.in(values)) > INLINE_LOB_BYTES).toList();
     List<Column> inline =
         lobs.stream()
             .filter(lob -> !outOfLine.contains(lob) && !(insert && bytes(lob.in(values)) == 0))
@@ -103,21 +116,31 @@ final class RedoWriter {
     List<Column> others = assigned.stream().filter(column -> !column.type().isLob()).toList();
     long first = redo.scnFor(transaction.thread);
     if (insert || !others.isEmpty() || !inline.isEmpty()) {
-      append(transaction, change.operation(), change, others.isEmpty() ? inline : others, null, true);
+      append(
+          transaction, change.operation(), change, others.isEmpty() ? inline : others, null, true);
     }
     Change settled = new Change(change.definition(), change.row(), after, after);
     for (Column lob : outOfLine) {
       append(transaction, Operation.SEL_LOB_LOCATOR, settled, List.of(lob), null, true);
-      for (String write : RedoText.lobWrites(lob, Objects.requireNonNull(lob.in(values)), LOB_PIECE)) {
+      for (String write :
+          RedoText.lobWrites(lob, Objects.requireNonNull(lob.in(values)), LOB_PIECE)) {
         append(transaction, Operation.LOB_WRITE, settled, List.of(), write, true);
       }
     }
-    append(transaction, inline.isEmpty() ? Operation.INTERNAL : Operation.UPDATE, settled, inline, null, false);
+    append(
+        transaction,
+        inline.isEmpty() ? Operation.INTERNAL : Operation.UPDATE,
+        settled,
+        inline,
+        null,
+        false);
     return first;
   }
 
   private static int bytes(@Nullable Object lob) {
-    return lob instanceof String text ? text.length() * 2 : lob instanceof byte[] bytes ? bytes.length : -1;
+    return lob instanceof String text
+        ? text.length() * 2
+        : lob instanceof byte[] bytes ? bytes.length : -1;
   }
 
   private static boolean isMinable(Definition definition) {
@@ -130,9 +153,16 @@ final class RedoWriter {
     return name.owner().length() <= MAX_NAME_BYTES && name.name().length() <= MAX_NAME_BYTES;
   }
 
-  private long append(Transaction transaction, Operation operation, @Nullable Change change, List<Column> columns, @Nullable String text, boolean placeholder) {
+  private long append(
+      Transaction transaction,
+      Operation operation,
+      @Nullable Change change,
+      List<Column> columns,
+      @Nullable String text,
+      boolean placeholder) {
     long scn = redo.scnFor(transaction.thread);
-    transaction.thread.current.entries.add(new RedoEntry(scn, transaction, operation, change, columns, text, placeholder, 0));
+    transaction.thread.current.entries.add(
+        new RedoEntry(scn, transaction, operation, change, columns, text, placeholder, 0));
     return scn;
   }
 

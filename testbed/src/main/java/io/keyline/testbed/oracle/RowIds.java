@@ -14,7 +14,8 @@ final class RowIds {
 
   private static final long FIRST_BLOCK = (12L << 32) + 347;
   private static final int SLOT_BITS = 16;
-  private static final String DIGITS = "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
+  private static final String DIGITS =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/";
 
   private RowIds() {}
 
@@ -44,7 +45,10 @@ final class RowIds {
     if (text.length() != 18) {
       throw invalid();
     }
-    long place = (read(text, 6, 9, 10) << 48) | (read(text, 9, 15, 32) << SLOT_BITS) | read(text, 15, 18, SLOT_BITS);
+    long place =
+        (read(text, 6, 9, 10) << 48)
+            | (read(text, 9, 15, 32) << SLOT_BITS)
+            | read(text, 15, 18, SLOT_BITS);
     return new UUID(read(text, 0, 6, 32), place);
   }
 

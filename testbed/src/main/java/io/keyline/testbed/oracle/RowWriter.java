@@ -62,7 +62,8 @@ final class RowWriter {
 
   /** Inserts a row that is known to be in order. */
   void insert(Image image) {
-    Segment segment = table.partitionKey == null ? table.segments.get(0) : table.segmentFor(image.values());
+    Segment segment =
+        table.partitionKey == null ? table.segments.get(0) : table.segmentFor(image.values());
     write(segment.allocate(session.transaction()), image, List.of());
   }
 
@@ -72,7 +73,8 @@ final class RowWriter {
     table.definition.columns().forEach(column -> values[column.id()] = column.in(before));
     assign(values, columns, given, 1407);
     if (table.segmentFor(values) == row.segment) {
-      write(row, () -> values, columns.stream().sorted(Comparator.comparingInt(Column::id)).toList());
+      write(
+          row, () -> values, columns.stream().sorted(Comparator.comparingInt(Column::id)).toList());
     } else if (table.rowMovement) {
       delete(row);
       insert(() -> values);
@@ -97,7 +99,8 @@ final class RowWriter {
     Map<Table, List<KeyIndex>> deferred = new HashMap<>();
     for (Transaction.Step step : transaction.steps) {
       StoredRow row = step.change().row();
-      for (KeyIndex index : deferred.computeIfAbsent(row.segment.table, table -> enforcedKeys(table, true))) {
+      for (KeyIndex index :
+          deferred.computeIfAbsent(row.segment.table, table -> enforcedKeys(table, true))) {
         try {
           checkKey(index, row, transaction);
         } catch (Blocked undecided) {
@@ -119,10 +122,18 @@ final class RowWriter {
         continue;
       }
       boolean locked = other.isLockedAgainst(transaction);
-      Image committed = locked ? other.seenBy(new Snapshot(null, Long.MAX_VALUE - 1, Long.MAX_VALUE)) : null;
+      Image committed =
+          locked ? other.seenBy(new Snapshot(null, Long.MAX_VALUE - 1, Long.MAX_VALUE)) : null;
       if (holds(index, other.latest(), key) || holds(index, committed, key)) {
-        throw locked ? new Blocked(other)
-            : new OraError(1, "unique constraint (" + row.segment.table.name().owner() + "." + index.name + ") violated");
+        throw locked
+            ? new Blocked(other)
+            : new OraError(
+                1,
+                "unique constraint ("
+                    + row.segment.table.name().owner()
+                    + "."
+                    + index.name
+                    + ") violated");
       }
     }
   }
@@ -135,14 +146,17 @@ final class RowWriter {
     List<KeyIndex> keys = new ArrayList<>();
     table.indexes.stream().filter(index -> index.unique && !deferred).forEach(keys::add);
     for (Constraint constraint : table.constraints) {
-      if (constraint.isKey() && constraint.enabled() && deferred == (constraint.timing() == Constraint.Timing.DEFERRED)) {
+      if (constraint.isKey()
+          && constraint.enabled()
+          && deferred == (constraint.timing() == Constraint.Timing.DEFERRED)) {
         table.indexOn(constraint.columns()).filter(index -> !index.unique).ifPresent(keys::add);
       }
     }
     return keys;
   }
 
-  private void assign(@Nullable Object[] values, List<Column> columns, @Nullable Object[] given, int nullError) {
+  private void assign(
+      @Nullable Object[] values, List<Column> columns, @Nullable Object[] given, int nullError) {
     for (int i = 0; i < columns.size(); i++) {
       if (columns.get(i).role() == Column.Role.VIRTUAL) {
         throw new OraError(54013, "operation disallowed on virtual columns");
@@ -154,12 +168,17 @@ final class RowWriter {
         set(values, column, session.evaluate(substitute(column.expression(), values)));
       }
       if (!column.nullable() && values[column.id()] == null) {
-        throw new OraError(nullError, "cannot put NULL into (" + table.name() + "." + TableName.quote(column.name()) + ")");
+        throw new OraError(
+            nullError,
+            "cannot put NULL into (" + table.name() + "." + TableName.quote(column.name()) + ")");
       }
     }
     for (Constraint check : table.constraints) {
-      if (!check.isKey() && check.enabled()
-          && !session.select("SELECT 1 FROM DUAL WHERE NOT (", substitute(check.condition(), values), ")").isEmpty()) {
+      if (!check.isKey()
+          && check.enabled()
+          && !session
+              .select("SELECT 1 FROM DUAL WHERE NOT (", substitute(check.condition(), values), ")")
+              .isEmpty()) {
         throw new OraError(2290, "check constraint (" + check.name() + ") violated");
       }
     }
@@ -167,23 +186,35 @@ final class RowWriter {
 
   private List<Token> substitute(List<Token> expression, @Nullable Object[] values) {
     return expression.stream()
-        .map(token -> !token.isName() ? token : table.definition.find(token.text()).map(column -> Token.bind(column.in(values))).orElse(token))
+        .map(
+            token ->
+                !token.isName()
+                    ? token
+                    : table
+                        .definition
+                        .find(token.text())
+                        .map(column -> Token.bind(column.in(values)))
+                        .orElse(token))
         .toList();
   }
 
   private void set(@Nullable Object[] values, Column column, @Nullable Object value) {
-    values[column.id()] = value == null ? null : Values.store(value, column.type(), column.name(), session.nls);
+    values[column.id()] =
+        value == null ? null : Values.store(value, column.type(), column.name(), session.nls);
   }
 
   private void write(StoredRow row, @Nullable Image image, List<Column> assigned) {
     Transaction transaction = session.transaction();
     Definition definition = table.definition;
     if (session.instance.allColumnLogging && !definition.logsAllColumns()) {
-      definition = new Definition(definition.name(), definition.version(), definition.columns(), true);
+      definition =
+          new Definition(definition.name(), definition.version(), definition.columns(), true);
     }
     Change change = new Change(definition, row, row.latest(), image);
     row.newest = new StoredRow.Version(image, transaction, row.newest);
-    transaction.steps.add(new Transaction.Step(change, assigned, session.instance.writer.log(transaction, change, assigned)));
+    transaction.steps.add(
+        new Transaction.Step(
+            change, assigned, session.instance.writer.log(transaction, change, assigned)));
     if (image != null && !table.indexes.isEmpty()) {
       @Nullable Object[] values = image.values();
       table.indexes.forEach(index -> index.add(values, row));

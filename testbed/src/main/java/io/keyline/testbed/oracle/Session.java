@@ -169,7 +169,8 @@ final class Session {
   private void rollBackTo(String name) {
     Integer later = transaction == null ? null : transaction.savepoints.get(name);
     if (later == null && !earlySavepoints.contains(name)) {
-      throw new OraError(1086, "savepoint '" + name + "' never established in this session or is invalid");
+      throw new OraError(
+          1086, "savepoint '" + name + "' never established in this session or is invalid");
     }
     if (transaction != null) {
       int steps = later == null ? 0 : later;
@@ -195,7 +196,8 @@ final class Session {
   private void enter(String container) {
     if (!instance.cdb) {
       throw new OraError(65090, "operation only allowed in a container database");
-    } else if (!container.equalsIgnoreCase(Instance.PDB) && !container.equalsIgnoreCase("CDB$ROOT")) {
+    } else if (!container.equalsIgnoreCase(Instance.PDB)
+        && !container.equalsIgnoreCase("CDB$ROOT")) {
       throw new OraError(65011, "Pluggable database " + container + " does not exist");
     }
     require("SET CONTAINER");
@@ -238,7 +240,9 @@ final class Session {
 
   void checkMayRead(String view) {
     boolean restricted = view.contains("V$") || view.startsWith("DBA_");
-    if (restricted && !account.has("SELECT_CATALOG_ROLE") && !account.has("SELECT ANY DICTIONARY")
+    if (restricted
+        && !account.has("SELECT_CATALOG_ROLE")
+        && !account.has("SELECT ANY DICTIONARY")
         && !account.has("SELECT ON " + view.replace("V$", "V_$"))) {
       throw OraError.noSuchTable(view);
     } else if (view.equals(MinedRow.VIEW.name)) {

@@ -47,19 +47,23 @@ public final class SqlFunctions {
   }
 
   public static @Nullable String toChar(Value value, String mask) {
-    return map(value, given -> {
-      StringBuilder out = new StringBuilder();
-      if (given instanceof LocalDateTime time) {
-        new DateMask(mask).format(out, time, null, 9);
-      } else if (given instanceof OffsetDateTime time) {
-        new DateMask(mask).format(out, time.toLocalDateTime(), time.getOffset(), 9);
-      } else if (mask.matches("(?i)TM9?")) {
-        out.append(Values.text(given, nls()));
-      } else {
-        out.append(org.h2.expression.function.ToCharFunction.toChar(value.getBigDecimal(), mask, null));
-      }
-      return out.toString();
-    });
+    return map(
+        value,
+        given -> {
+          StringBuilder out = new StringBuilder();
+          if (given instanceof LocalDateTime time) {
+            new DateMask(mask).format(out, time, null, 9);
+          } else if (given instanceof OffsetDateTime time) {
+            new DateMask(mask).format(out, time.toLocalDateTime(), time.getOffset(), 9);
+          } else if (mask.matches("(?i)TM9?")) {
+            out.append(Values.text(given, nls()));
+          } else {
+            out.append(
+                org.h2.expression.function.ToCharFunction.toChar(
+                    value.getBigDecimal(), mask, null));
+          }
+          return out.toString();
+        });
   }
 
   public static @Nullable String toClob(Value value) {
@@ -99,7 +103,10 @@ public final class SqlFunctions {
   }
 
   public static @Nullable LocalDateTime toTimestamp(Value value, String mask) {
-    return map(value, given -> new DateMask(mask).parse(Values.text(given, nls()), ZoneOffset.UTC).toLocalDateTime());
+    return map(
+        value,
+        given ->
+            new DateMask(mask).parse(Values.text(given, nls()), ZoneOffset.UTC).toLocalDateTime());
   }
 
   public static @Nullable OffsetDateTime toTimestampTz(Value value) {
@@ -111,14 +118,22 @@ public final class SqlFunctions {
   }
 
   public static @Nullable OffsetDateTime fromTz(Value value, String zone) {
-    return map(value, given -> ((LocalDateTime) convert(given, ColumnType.Kind.TIMESTAMP)).atZone(Nls.zone(zone)).toOffsetDateTime());
+    return map(
+        value,
+        given ->
+            ((LocalDateTime) convert(given, ColumnType.Kind.TIMESTAMP))
+                .atZone(Nls.zone(zone))
+                .toOffsetDateTime());
   }
 
   public static @Nullable LocalDateTime sysExtractUtc(Value value) {
-    return map(value, given -> {
-      OffsetDateTime time = (OffsetDateTime) convert(given, ColumnType.Kind.TIMESTAMP_WITH_TIME_ZONE);
-      return time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime();
-    });
+    return map(
+        value,
+        given -> {
+          OffsetDateTime time =
+              (OffsetDateTime) convert(given, ColumnType.Kind.TIMESTAMP_WITH_TIME_ZONE);
+          return time.withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime();
+        });
   }
 
   public static LocalDateTime scnToTimestamp(long scn) {
@@ -142,7 +157,12 @@ public final class SqlFunctions {
   }
 
   public static @Nullable String rawtohex(Value value) {
-    return map(value, given -> Values.text(given instanceof String text ? text.getBytes(StandardCharsets.UTF_8) : given, nls()));
+    return map(
+        value,
+        given ->
+            Values.text(
+                given instanceof String text ? text.getBytes(StandardCharsets.UTF_8) : given,
+                nls()));
   }
 
   public static @Nullable Integer lengthb(Value value) {
@@ -150,10 +170,19 @@ public final class SqlFunctions {
   }
 
   public static @Nullable String unistr(Value value) {
-    return map(value, given -> Nls.pattern("\\\\(\\\\|\\p{XDigit}{4})").matcher(given.toString()).replaceAll(escape -> {
-      String code = escape.group(1);
-      return Matcher.quoteReplacement(code.length() == 1 ? code : String.valueOf((char) Integer.parseInt(code, 16)));
-    }));
+    return map(
+        value,
+        given ->
+            Nls.pattern("\\\\(\\\\|\\p{XDigit}{4})")
+                .matcher(given.toString())
+                .replaceAll(
+                    escape -> {
+                      String code = escape.group(1);
+                      return Matcher.quoteReplacement(
+                          code.length() == 1
+                              ? code
+                              : String.valueOf((char) Integer.parseInt(code, 16)));
+                    }));
   }
 
   /** Returns a value of H2's own, as H2 would turn an empty string into NULL. */

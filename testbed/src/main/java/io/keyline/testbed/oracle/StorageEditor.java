@@ -49,12 +49,21 @@ final class StorageEditor {
       if (!table.rowMovement && !table.indexOrganized) {
         throw new OraError(10636, "ROW MOVEMENT is not enabled");
       }
-      table.segments = table.segments.stream().map(old -> old.emptied(old.dataObject).filledFrom(old)).toList();
+      table.segments =
+          table.segments.stream().map(old -> old.emptied(old.dataObject).filledFrom(old)).toList();
     } else if (!alterPartition(in) && !attribute(in)) {
       return false;
     }
     while (!in.atEnd()) {
-      if (!in.accept("ONLINE", "COMPACT", "CASCADE", "UPDATE GLOBAL INDEXES", "UPDATE INDEXES", "INCLUDING INDEXES", "WITHOUT VALIDATION") && !attribute(in)) {
+      if (!in.accept(
+              "ONLINE",
+              "COMPACT",
+              "CASCADE",
+              "UPDATE GLOBAL INDEXES",
+              "UPDATE INDEXES",
+              "INCLUDING INDEXES",
+              "WITHOUT VALIDATION")
+          && !attribute(in)) {
         throw in.unexpected();
       }
     }
@@ -67,7 +76,8 @@ final class StorageEditor {
       Segment last = table.segments.get(table.segments.size() - 1);
       Segment added = newPartition(in);
       if (Values.compare(bound(added), bound(last)) <= 0) {
-        throw new OraError(14074, "partition bound must collate higher than that of the last partition");
+        throw new OraError(
+            14074, "partition bound must collate higher than that of the last partition");
       }
       table.replace(last, last, added);
     } else if (in.accept("DROP PARTITION")) {
@@ -86,7 +96,8 @@ final class StorageEditor {
       in.expect(",");
       Segment upper = table.partition(in.name());
       in.expect("INTO PARTITION");
-      table.replace(upper, newPartition(in.name(), bound(upper)).filledFrom(lower).filledFrom(upper));
+      table.replace(
+          upper, newPartition(in.name(), bound(upper)).filledFrom(lower).filledFrom(upper));
       table.replace(lower);
     } else if (in.accept("EXCHANGE PARTITION")) {
       Segment partition = table.partition(in.name());
@@ -111,13 +122,18 @@ final class StorageEditor {
       Image image = row.latest();
       if (image != null) {
         Segment home = table.segmentFor(image.values()) == lower ? lower : upper;
-        home.append().newest = new StoredRow.Version(image, Objects.requireNonNull(row.newest).writer(), null);
+        home.append().newest =
+            new StoredRow.Version(image, Objects.requireNonNull(row.newest).writer(), null);
       }
     }
   }
 
   private void exchange(Segment partition, Table other) {
-    Function<Table, List<Object>> layout = any -> any.definition.columns().stream().<Object>map(column -> List.of(column.id(), column.type())).toList();
+    Function<Table, List<Object>> layout =
+        any ->
+            any.definition.columns().stream()
+                .<Object>map(column -> List.of(column.id(), column.type()))
+                .toList();
     if (other.partitionKey != null || !layout.apply(table).equals(layout.apply(other))) {
       throw new OraError(14097, "column type or size mismatch in ALTER TABLE EXCHANGE PARTITION");
     }

@@ -45,7 +45,9 @@ final class Table {
   Segment segmentFor(@Nullable Object[] values) {
     for (Segment segment : segments) {
       Object below = segment.partition == null ? null : segment.partition.below();
-      if (below == null || partitionKey == null || Values.compare(partitionKey.in(values), below) < 0) {
+      if (below == null
+          || partitionKey == null
+          || Values.compare(partitionKey.in(values), below) < 0) {
         return segment;
       }
     }
@@ -78,11 +80,15 @@ final class Table {
 
   Optional<KeyIndex> indexOn(List<String> columns) {
     List<Integer> ids = definition.columns(columns).stream().map(Column::id).toList();
-    return indexes.stream().filter(index -> index.columns().stream().map(Column::id).toList().equals(ids)).findFirst();
+    return indexes.stream()
+        .filter(index -> index.columns().stream().map(Column::id).toList().equals(ids))
+        .findFirst();
   }
 
   /** The rows that are there now, committed or not. */
   Stream<StoredRow> liveRows() {
-    return segments.stream().flatMap(segment -> segment.rows.stream()).filter(row -> row.latest() != null);
+    return segments.stream()
+        .flatMap(segment -> segment.rows.stream())
+        .filter(row -> row.latest() != null);
   }
 }

@@ -11,10 +11,14 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns and constraints of CREATE TABLE and ALTER TABLE. */
 final class TableEditor {
-  private static final Set<String> AFTER_DEFAULT = Set.of(",", "NOT", "CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK");
-  private static final Set<String> CONSTRAINT_START = Set.of("CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK", "FOREIGN", "SUPPLEMENTAL");
+  private static final Set<String> AFTER_DEFAULT =
+      Set.of(",", "NOT", "CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK");
+  private static final Set<String> CONSTRAINT_START =
+      Set.of("CONSTRAINT", "PRIMARY", "UNIQUE", "CHECK", "FOREIGN", "SUPPLEMENTAL");
   private static final Set<String> RESERVED =
-      Set.of("ROWID", "ROWNUM", "LEVEL", "USER", "DATE", "NUMBER", "ORDER", "GROUP", "SIZE", "COMMENT", "SELECT", "FROM", "WHERE", "TABLE", "RAW", "UID");
+      Set.of(
+          "ROWID", "ROWNUM", "LEVEL", "USER", "DATE", "NUMBER", "ORDER", "GROUP", "SIZE", "COMMENT",
+          "SELECT", "FROM", "WHERE", "TABLE", "RAW", "UID");
 
   private final Session session;
   private final Table table;
@@ -31,7 +35,8 @@ final class TableEditor {
     elements(in);
     new StorageEditor(session, table).create(in);
     declared.forEach(this::addConstraint);
-    if (table.indexOrganized && table.constraints.stream().noneMatch(key -> key.type().equals("P"))) {
+    if (table.indexOrganized
+        && table.constraints.stream().noneMatch(key -> key.type().equals("P"))) {
       throw new OraError(25175, "no PRIMARY KEY constraint found");
     }
   }
@@ -80,16 +85,18 @@ final class TableEditor {
   }
 
   private void elements(Tokens in) {
-    oneOrMore(in, item -> {
-      if (item.accept("SUPPLEMENTAL LOG DATA ( ALL ) COLUMNS")) {
-        // Tables are logged in full from the start, so asking again is no error here.
-        logAllColumns(true);
-      } else if (item.peek(0).isOneOf(CONSTRAINT_START)) {
-        declared.add(readConstraint(item, null));
-      } else {
-        addColumn(item);
-      }
-    });
+    oneOrMore(
+        in,
+        item -> {
+          if (item.accept("SUPPLEMENTAL LOG DATA ( ALL ) COLUMNS")) {
+            // Tables are logged in full from the start, so asking again is no error here.
+            logAllColumns(true);
+          } else if (item.peek(0).isOneOf(CONSTRAINT_START)) {
+            declared.add(readConstraint(item, null));
+          } else {
+            addColumn(item);
+          }
+        });
   }
 
   private void logAllColumns(boolean all) {
@@ -110,27 +117,50 @@ final class TableEditor {
 
   private void addColumn(Tokens in) {
     String name = newName(in);
-    Column column = options(in, new Column(0, name, ColumnType.parse(in), Column.Role.PLAIN, true, List.of(), null));
+    Column column =
+        options(
+            in,
+            new Column(0, name, ColumnType.parse(in), Column.Role.PLAIN, true, List.of(), null));
     Object older = null;
-    if (!creating && column.role() == Column.Role.VIRTUAL && table.liveRows().findAny().isPresent()) {
+    if (!creating
+        && column.role() == Column.Role.VIRTUAL
+        && table.liveRows().findAny().isPresent()) {
       throw OraError.unknown("adding a virtual column to a table that has rows");
-    } else if (!creating && column.role() != Column.Role.VIRTUAL && !column.expression().isEmpty()) {
+    } else if (!creating
+        && column.role() != Column.Role.VIRTUAL
+        && !column.expression().isEmpty()) {
       Object value = session.evaluate(column.expression());
       older = value == null ? null : Values.store(value, column.type(), name, session.nls);
     }
     if (older == null && !column.nullable() && table.liveRows().findAny().isPresent()) {
       throw new OraError(1758, "table must be empty to add mandatory (NOT NULL) column");
     }
-    if (older != null && column.nullable() && table.definition.columns().stream().noneMatch(other -> other.name().startsWith("SYS_NC"))) {
-      String guard = String.format(Locale.ROOT, "SYS_NC%05d$", table.definition.columns().size() + 1);
+    if (older != null
+        && column.nullable()
+        && table.definition.columns().stream()
+            .noneMatch(other -> other.name().startsWith("SYS_NC"))) {
+      String guard =
+          String.format(Locale.ROOT, "SYS_NC%05d$", table.definition.columns().size() + 1);
       ColumnType raw = new ColumnType(ColumnType.Kind.RAW, 126, null, false);
-      append(new Column(table.width++, guard, raw, Column.Role.HIDDEN, true, Lexer.split("'01'"), null));
+      append(
+          new Column(
+              table.width++, guard, raw, Column.Role.HIDDEN, true, Lexer.split("'01'"), null));
     }
-    append(new Column(table.width++, name, column.type(), column.role(), column.nullable(), column.expression(), older));
+    append(
+        new Column(
+            table.width++,
+            name,
+            column.type(),
+            column.role(),
+            column.nullable(),
+            column.expression(),
+            older));
   }
 
   private void append(Column column) {
-    table.definition = table.definition.with(Stream.concat(table.definition.columns().stream(), Stream.of(column)).toList());
+    table.definition =
+        table.definition.with(
+            Stream.concat(table.definition.columns().stream(), Stream.of(column)).toList());
   }
 
   private void replace(Column column) {
@@ -151,7 +181,10 @@ final class TableEditor {
         expression = List.copyOf(in.until(AFTER_DEFAULT));
       } else if (in.accept("INVISIBLE", "VISIBLE")) {
         role = in.peek(-1).is("VISIBLE") ? Column.Role.PLAIN : Column.Role.INVISIBLE;
-      } else if (in.accept("GENERATED ALWAYS AS IDENTITY", "GENERATED BY DEFAULT AS IDENTITY", "GENERATED AS IDENTITY")) {
+      } else if (in.accept(
+          "GENERATED ALWAYS AS IDENTITY",
+          "GENERATED BY DEFAULT AS IDENTITY",
+          "GENERATED AS IDENTITY")) {
         role = Column.Role.IDENTITY;
         nullable = false;
       } else if (in.accept("GENERATED ALWAYS AS", "AS")) {
@@ -162,36 +195,59 @@ final class TableEditor {
         declared.add(readConstraint(in, column.name()));
       }
     }
-    return new Column(column.id(), column.name(), column.type(), role, nullable, expression, column.olderRows());
+    return new Column(
+        column.id(), column.name(), column.type(), role, nullable, expression, column.olderRows());
   }
 
   private void modify(Tokens in) {
     Column old = table.definition.column(in.name());
-    boolean typed = !in.peek(0).isOneOf(AFTER_DEFAULT) && !in.peek(0).isOneOf(Set.of("NULL", "DEFAULT", "VISIBLE", "INVISIBLE"));
+    boolean typed =
+        !in.peek(0).isOneOf(AFTER_DEFAULT)
+            && !in.peek(0).isOneOf(Set.of("NULL", "DEFAULT", "VISIBLE", "INVISIBLE"));
     ColumnType type = typed ? ColumnType.parse(in) : old.type();
-    Column column = options(in, new Column(old.id(), old.name(), type, old.role(), old.nullable(), old.expression(), old.olderRows()));
-    table.liveRows().forEach(row -> {
-      Object value = old.in(Objects.requireNonNull(row.latest()).values());
-      if (value == null && !column.nullable()) {
-        throw new OraError(2296, "cannot enable NOT NULL - null values found");
-      } else if (value != null) {
-        checkKept(value, old.type(), column);
-      }
-    });
+    Column column =
+        options(
+            in,
+            new Column(
+                old.id(),
+                old.name(),
+                type,
+                old.role(),
+                old.nullable(),
+                old.expression(),
+                old.olderRows()));
+    table
+        .liveRows()
+        .forEach(
+            row -> {
+              Object value = old.in(Objects.requireNonNull(row.latest()).values());
+              if (value == null && !column.nullable()) {
+                throw new OraError(2296, "cannot enable NOT NULL - null values found");
+              } else if (value != null) {
+                checkKept(value, old.type(), column);
+              }
+            });
     replace(column);
   }
 
   /** A column that holds values can be widened, and text can be narrowed to what it holds. */
   private void checkKept(Object value, ColumnType old, Column column) {
     ColumnType type = column.type();
-    boolean dateToTimestamp = old.kind() == ColumnType.Kind.DATE && type.kind() == ColumnType.Kind.TIMESTAMP;
-    if (type.kind() != old.kind() && !dateToTimestamp && !(old.isSizedText() && type.isSizedText())) {
+    boolean dateToTimestamp =
+        old.kind() == ColumnType.Kind.DATE && type.kind() == ColumnType.Kind.TIMESTAMP;
+    if (type.kind() != old.kind()
+        && !dateToTimestamp
+        && !(old.isSizedText() && type.isSizedText())) {
       throw new OraError(1439, "column to be modified must be empty to change datatype");
-    } else if (type.kind() == ColumnType.Kind.NUMBER && type.scale() != null
-        && (type.scaleOr(0) < old.scaleOr(127) || type.sizeOr(38) - type.scaleOr(0) < old.sizeOr(38) - old.scaleOr(0))) {
-      throw new OraError(1440, "column to be modified must be empty to decrease precision or scale");
+    } else if (type.kind() == ColumnType.Kind.NUMBER
+        && type.scale() != null
+        && (type.scaleOr(0) < old.scaleOr(127)
+            || type.sizeOr(38) - type.scaleOr(0) < old.sizeOr(38) - old.scaleOr(0))) {
+      throw new OraError(
+          1440, "column to be modified must be empty to decrease precision or scale");
     } else if (type.kind() != ColumnType.Kind.NUMBER && type.scaleOr(0) < old.scaleOr(0)) {
-      throw new OraError(30082, "datetime/interval column to be modified must be empty to decrease precision");
+      throw new OraError(
+          30082, "datetime/interval column to be modified must be empty to decrease precision");
     }
     Values.store(value, type, column.name(), session.nls);
   }
@@ -211,9 +267,14 @@ final class TableEditor {
     table.indexes.removeIf(index -> index.covers(column));
     if (keepPlace) {
       String name = String.format(Locale.ROOT, "SYS_C%05d_UNUSED$", column.id() + 1);
-      replace(new Column(column.id(), name, column.type(), Column.Role.HIDDEN, true, List.of(), null));
+      replace(
+          new Column(column.id(), name, column.type(), Column.Role.HIDDEN, true, List.of(), null));
     } else {
-      table.definition = table.definition.with(table.definition.columns().stream().filter(other -> other.id() != column.id()).toList());
+      table.definition =
+          table.definition.with(
+              table.definition.columns().stream()
+                  .filter(other -> other.id() != column.id())
+                  .toList());
     }
   }
 
@@ -245,7 +306,9 @@ final class TableEditor {
   private Constraint constraint(Tokens in) {
     String name = in.peek(-1).is("KEY") ? null : in.name();
     return table.constraints.stream()
-        .filter(constraint -> name == null ? constraint.type().equals("P") : constraint.name().equals(name))
+        .filter(
+            constraint ->
+                name == null ? constraint.type().equals("P") : constraint.name().equals(name))
         .findFirst()
         .orElseThrow(() -> new OraError(2443, "Cannot drop constraint - nonexistent constraint"));
   }
@@ -257,9 +320,16 @@ final class TableEditor {
     }
     if (constraint.isKey() && constraint.enabled()) {
       boolean deferrable = constraint.timing() != Constraint.Timing.NOT_DEFERRABLE;
-      addIndex(constraint.name(), constraint.columns(), !deferrable && constraint.validated(), constraint.validated());
-      for (Column column : primary ? table.definition.columns(constraint.columns()) : List.<Column>of()) {
-        if (table.liveRows().anyMatch(row -> column.in(Objects.requireNonNull(row.latest()).values()) == null)) {
+      addIndex(
+          constraint.name(),
+          constraint.columns(),
+          !deferrable && constraint.validated(),
+          constraint.validated());
+      for (Column column :
+          primary ? table.definition.columns(constraint.columns()) : List.<Column>of()) {
+        if (table
+            .liveRows()
+            .anyMatch(row -> column.in(Objects.requireNonNull(row.latest()).values()) == null)) {
           throw new OraError(1449, "column contains NULL values; cannot alter to NOT NULL");
         }
         replace(column.with(column.name(), column.role(), false));
@@ -278,10 +348,16 @@ final class TableEditor {
     if (columns.size() > 32) {
       throw new OraError(1793, "maximum number of index columns is 32");
     }
-    KeyIndex index = table.indexOn(columns).orElseGet(() -> new KeyIndex(name, table.definition.columns(columns), unique));
+    KeyIndex index =
+        table
+            .indexOn(columns)
+            .orElseGet(() -> new KeyIndex(name, table.definition.columns(columns), unique));
     index.rebuild(table);
     try {
-      table.liveRows().filter(row -> checkRows).forEach(row -> RowWriter.checkKey(index, row, null));
+      table
+          .liveRows()
+          .filter(row -> checkRows)
+          .forEach(row -> RowWriter.checkKey(index, row, null));
     } catch (OraError duplicate) {
       throw new OraError(1452, "cannot CREATE UNIQUE INDEX; duplicate keys found");
     }

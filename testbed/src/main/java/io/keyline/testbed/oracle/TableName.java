@@ -1,7 +1,5 @@
 package io.keyline.testbed.oracle;
 
-
-
 /** The name of a table or an index, as the dictionary spells it. */
 record TableName(String owner, String name) {
   static String quote(String name) {

@@ -19,7 +19,10 @@ final class TableRelation implements Relation {
 
   TableRelation(Table table) {
     this.table = table;
-    columns = table.definition.columns().stream().filter(column -> column.role() != Column.Role.HIDDEN).toList();
+    columns =
+        table.definition.columns().stream()
+            .filter(column -> column.role() != Column.Role.HIDDEN)
+            .toList();
     keys = List.copyOf(table.indexes);
   }
 
@@ -27,9 +30,11 @@ final class TableRelation implements Relation {
   public List<Field> fields() {
     List<Field> fields = new ArrayList<>();
     for (Column column : columns) {
-      fields.add(new Field(column.name(), column.type(), column.type().kind().h2, column.isListed()));
+      fields.add(
+          new Field(column.name(), column.type(), column.type().kind().h2, column.isListed()));
     }
-    fields.add(new Field("ROWID", ColumnType.of(ColumnType.Kind.ROWID), ColumnType.Kind.ROWID.h2, false));
+    fields.add(
+        new Field("ROWID", ColumnType.of(ColumnType.Kind.ROWID), ColumnType.Kind.ROWID.h2, false));
     return fields;
   }
 
@@ -55,14 +60,15 @@ final class TableRelation implements Relation {
     if (index > 0) {
       KeyIndex key = keys.get(index - 1);
       return key.between(from, to).stream()
-          .<Row>mapMulti((entry, rows) -> {
-            StoredRow row = Objects.requireNonNull(entry.row());
-            Image image = row.seenBy(snapshot);
-            @Nullable Object[] values = image == null ? null : image.values();
-            if (values != null && key.holds(values, entry.key())) {
-              rows.accept(row(row, values));
-            }
-          })
+          .<Row>mapMulti(
+              (entry, rows) -> {
+                StoredRow row = Objects.requireNonNull(entry.row());
+                Image image = row.seenBy(snapshot);
+                @Nullable Object[] values = image == null ? null : image.values();
+                if (values != null && key.holds(values, entry.key())) {
+                  rows.accept(row(row, values));
+                }
+              })
           .iterator();
     }
     UUID first = from.length == 0 ? new UUID(0, 0) : (UUID) from[0];

@@ -64,7 +64,8 @@ final class Tokens {
   }
 
   OraError unexpected() {
-    return new OraError(933, "SQL command not properly ended, or not known to the stand-in, at " + peek(0).text());
+    return new OraError(
+        933, "SQL command not properly ended, or not known to the stand-in, at " + peek(0).text());
   }
 
   String name() {
@@ -140,7 +141,9 @@ final class Tokens {
     StringBuilder text = new StringBuilder();
     Token previous = Token.END;
     for (Token token : tokens) {
-      if (!text.isEmpty() && previous.kind() != Token.Kind.SYMBOL && token.kind() != Token.Kind.SYMBOL) {
+      if (!text.isEmpty()
+          && previous.kind() != Token.Kind.SYMBOL
+          && token.kind() != Token.Kind.SYMBOL) {
         text.append(' ');
       }
       text.append(token.kind() == Token.Kind.QUOTED ? TableName.quote(token.text()) : token.text());

@@ -11,18 +11,21 @@ import org.jspecify.annotations.Nullable;
 /** Rewrites one Oracle query for H2, and refuses what Oracle would refuse but H2 would not. */
 final class Translator {
   private static final Set<String> KEYWORDS =
-      words("SELECT FROM WHERE AND OR NOT IN IS NULL AS ON JOIN LEFT RIGHT INNER OUTER CROSS USING GROUP BY HAVING ORDER ASC DESC"
-          + " NULLS FIRST LAST FETCH NEXT ROWS ROW ONLY OFFSET UNION ALL ANY MINUS INTERSECT DISTINCT CASE WHEN THEN ELSE END"
-          + " BETWEEN LIKE ESCAPE EXISTS WITH OVER PARTITION WITHIN ROWNUM AT TIME ZONE BOTH LEADING TRAILING VALUES");
+      words(
+          "SELECT FROM WHERE AND OR NOT IN IS NULL AS ON JOIN LEFT RIGHT INNER OUTER CROSS USING GROUP BY HAVING ORDER ASC DESC"
+              + " NULLS FIRST LAST FETCH NEXT ROWS ROW ONLY OFFSET UNION ALL ANY MINUS INTERSECT DISTINCT CASE WHEN THEN ELSE END"
+              + " BETWEEN LIKE ESCAPE EXISTS WITH OVER PARTITION WITHIN ROWNUM AT TIME ZONE BOTH LEADING TRAILING VALUES");
   private static final Set<String> H2_FUNCTIONS =
-      words("COUNT MIN MAX SUM AVG LISTAGG ROW_NUMBER RANK DENSE_RANK NTILE LAG LEAD NVL NVL2 COALESCE NULLIF DECODE LEAST GREATEST"
-          + " ABS MOD FLOOR CEIL ROUND TRUNC POWER SIGN BITAND UPPER LOWER TRIM LTRIM RTRIM LPAD RPAD SUBSTR INSTR LENGTH REPLACE"
-          + " TRANSLATE CONCAT CHR ASCII REGEXP_LIKE REGEXP_REPLACE REGEXP_SUBSTR ORA_HASH ADD_MONTHS CAST EXTRACT");
-  private static final Set<String> AFTER_FROM = words("WHERE GROUP HAVING ORDER FETCH OFFSET UNION MINUS INTERSECT");
+      words(
+          "COUNT MIN MAX SUM AVG LISTAGG ROW_NUMBER RANK DENSE_RANK NTILE LAG LEAD NVL NVL2 COALESCE NULLIF DECODE LEAST GREATEST"
+              + " ABS MOD FLOOR CEIL ROUND TRUNC POWER SIGN BITAND UPPER LOWER TRIM LTRIM RTRIM LPAD RPAD SUBSTR INSTR LENGTH REPLACE"
+              + " TRANSLATE CONCAT CHR ASCII REGEXP_LIKE REGEXP_REPLACE REGEXP_SUBSTR ORA_HASH ADD_MONTHS CAST EXTRACT");
+  private static final Set<String> AFTER_FROM =
+      words("WHERE GROUP HAVING ORDER FETCH OFFSET UNION MINUS INTERSECT");
   private static final Set<String> COMPARING = words("= < > <= >= <> != BETWEEN AND IN NOT (");
   private static final Set<String> UPPER_BOUNDS = words("= < <=");
- private static final Set<String> DEFEAT_ROW_LIMIT = words("OR CASE FETCH UNION MINUS INTERSECT");
- private static final int MAX_IN_LIST = 1000;
+  private static final Set<String> DEFEAT_ROW_LIMIT = words("OR CASE FETCH UNION MINUS INTERSECT");
+  private static final int MAX_IN_LIST = 1000;
 
   private final Query query;
   private final Session session;
@@ -55,10 +58,11 @@ final class Translator {
     boolean inFrom = false;
     int commas = 0;
     ColumnType comparedWithList = compared;
- String limit = rowLimit(in);
+    String limit = rowLimit(in);
     while (!in.atEnd()) {
       Token previous = in.peek(-1);
-      boolean tableExpected = inFrom && (previous.is("FROM") || previous.is("JOIN") || previous.is(","));
+      boolean tableExpected =
+          inFrom && (previous.is("FROM") || previous.is("JOIN") || previous.is(","));
       if (in.sees("(")) {
         out.append('(');
         scope(new Tokens(in.bracketed()), previous);
@@ -80,7 +84,7 @@ final class Translator {
           throw new OraError(1795, "maximum number of expressions in a list is 1000");
         }
         token(token, in);
- compared = listed ? comparedWithList : compared;
+        compared = listed ? comparedWithList : compared;
       }
     }
     if (wantsFrom) {
@@ -98,8 +102,11 @@ final class Translator {
       depth += token.is("(") ? 1 : token.is(")") ? -1 : 0;
       if (depth == 0 && token.isOneOf(DEFEAT_ROW_LIMIT)) {
         return "";
-      } else if (depth == 0 && token.is("ROWNUM") && in.peek(i + 1).isOneOf(UPPER_BOUNDS)
-          && in.peek(i + 2).value() instanceof BigDecimal bound && in.peek(i + 3).kind() != Token.Kind.SYMBOL) {
+      } else if (depth == 0
+          && token.is("ROWNUM")
+          && in.peek(i + 1).isOneOf(UPPER_BOUNDS)
+          && in.peek(i + 2).value() instanceof BigDecimal bound
+          && in.peek(i + 3).kind() != Token.Kind.SYMBOL) {
         limit = " FETCH FIRST " + Math.max(1, bound.longValue()) + " ROWS ONLY";
       }
     }
@@ -131,7 +138,10 @@ final class Translator {
     } else if (token.isOneOf(H2_FUNCTIONS)) {
       out.append(token.text());
     } else {
-      throw new OraError(904, TableName.quote(token.text()) + ": invalid identifier, or a function that the stand-in lacks");
+      throw new OraError(
+          904,
+          TableName.quote(token.text())
+              + ": invalid identifier, or a function that the stand-in lacks");
     }
     out.append(' ');
   }
@@ -181,7 +191,8 @@ final class Translator {
     String view = name.name().replace("V_$", "V$");
     if (!qualified && subqueryNames.contains(name.name())) {
       out.append(TableName.quote(name.name()));
-    } else if ((!qualified || name.owner().equals("SYS")) && session.instance.engine.hasView(view)) {
+    } else if ((!qualified || name.owner().equals("SYS"))
+        && session.instance.engine.hasView(view)) {
       session.checkMayRead(view);
       out.append(new TableName(QueryEngine.SYSTEM_SCHEMA, view));
     } else {
@@ -210,7 +221,8 @@ final class Translator {
     } else if (scn < session.instance.oldestUndoScn) {
       throw new OraError(1555, "snapshot too old");
     }
-    Snapshot other = query.flashbacks().put(table, new Snapshot(null, query.snapshot().commits(), scn));
+    Snapshot other =
+        query.flashbacks().put(table, new Snapshot(null, query.snapshot().commits(), scn));
     if (other != null && other.scn() != scn) {
       throw OraError.unknown("one table at two SCNs in one query");
     }

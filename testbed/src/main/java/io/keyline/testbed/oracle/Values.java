@@ -37,10 +37,14 @@ final class Values {
     } else if (converted instanceof byte[] bytes && bytes.length > type.sizeOr(Integer.MAX_VALUE)) {
       throw tooLarge(column);
     } else if (converted instanceof LocalDateTime time) {
-      return type.kind() == ColumnType.Kind.DATE ? time.withNano(0) : time.plusNanos(rounding(time.getNano(), type));
+      return type.kind() == ColumnType.Kind.DATE
+          ? time.withNano(0)
+          : time.plusNanos(rounding(time.getNano(), type));
     } else if (converted instanceof OffsetDateTime time) {
       OffsetDateTime rounded = time.plusNanos(rounding(time.getNano(), type));
-      return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_TIME_ZONE ? rounded : rounded.withOffsetSameInstant(ZoneOffset.UTC);
+      return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_TIME_ZONE
+          ? rounded
+          : rounded.withOffsetSameInstant(ZoneOffset.UTC);
     } else if (converted instanceof Duration span) {
       checkLeadingField(span.toDays(), type);
       return span.plusNanos(rounding(span.toNanosPart(), type));
@@ -56,13 +60,26 @@ final class Values {
       case NUMBER, FLOAT -> number(value, nls);
       case BINARY_FLOAT -> (float) binaryFloat(value, nls);
       case BINARY_DOUBLE -> binaryFloat(value, nls);
-      case RAW, LONG_RAW, BLOB -> value instanceof String hex ? bytes(hex) : expect(byte[].class, value, type);
-      case DATE -> value instanceof LocalDateTime ? value : zoned(value, nls.date, nls).toLocalDateTime();
-      case TIMESTAMP -> value instanceof LocalDateTime ? value : zoned(value, nls.timestamp, nls).toLocalDateTime();
-      case TIMESTAMP_WITH_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE -> zoned(value, nls.zonedTimestamp, nls);
-      case INTERVALYM -> value instanceof String text ? Intervals.parseYears(text) : expect(Period.class, value, type).normalized();
-      case INTERVALDS -> value instanceof String text ? Intervals.parseDays(text) : expect(Duration.class, value, type);
-      case ROWID -> value instanceof String text ? RowIds.parse(text) : expect(UUID.class, value, type);
+      case RAW, LONG_RAW, BLOB ->
+          value instanceof String hex ? bytes(hex) : expect(byte[].class, value, type);
+      case DATE ->
+          value instanceof LocalDateTime ? value : zoned(value, nls.date, nls).toLocalDateTime();
+      case TIMESTAMP ->
+          value instanceof LocalDateTime
+              ? value
+              : zoned(value, nls.timestamp, nls).toLocalDateTime();
+      case TIMESTAMP_WITH_TIME_ZONE, TIMESTAMP_WITH_LOCAL_TIME_ZONE ->
+          zoned(value, nls.zonedTimestamp, nls);
+      case INTERVALYM ->
+          value instanceof String text
+              ? Intervals.parseYears(text)
+              : expect(Period.class, value, type).normalized();
+      case INTERVALDS ->
+          value instanceof String text
+              ? Intervals.parseDays(text)
+              : expect(Duration.class, value, type);
+      case ROWID ->
+          value instanceof String text ? RowIds.parse(text) : expect(UUID.class, value, type);
       default -> text(value, nls);
     };
   }
@@ -118,7 +135,9 @@ final class Values {
 
   /** Pads the value of a CHAR or NCHAR column with blanks. */
   static String pad(String text, ColumnType type) {
-    return type.isPadded() ? text + " ".repeat(Math.max(0, type.sizeOr(0) - length(text, type))) : text;
+    return type.isPadded()
+        ? text + " ".repeat(Math.max(0, type.sizeOr(0) - length(text, type)))
+        : text;
   }
 
   /** Orders two values of one type, with NULL last. */
@@ -197,7 +216,9 @@ final class Values {
     if (type.isNational()) {
       return text.length();
     }
-    return type.inCharacters() ? text.codePointCount(0, text.length()) : text.getBytes(StandardCharsets.UTF_8).length;
+    return type.inCharacters()
+        ? text.codePointCount(0, text.length())
+        : text.getBytes(StandardCharsets.UTF_8).length;
   }
 
   private static long rounding(int nanos, ColumnType type) {

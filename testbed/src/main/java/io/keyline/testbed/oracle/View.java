@@ -56,7 +56,8 @@ final class View<T> implements Relation {
     return add(column, ColumnType.Kind.RAW, "VARBINARY", getter);
   }
 
-  private View<T> add(String column, ColumnType.Kind kind, String h2Type, Function<T, @Nullable Object> getter) {
+  private View<T> add(
+      String column, ColumnType.Kind kind, String h2Type, Function<T, @Nullable Object> getter) {
     fields.add(new Field(column, ColumnType.of(kind), h2Type, true));
     getters.add(getter);
     return this;
@@ -81,7 +82,8 @@ final class View<T> implements Relation {
 
   @Override
   public Iterator<Row> scan(Query query, int index, Object[] from, Object[] to) {
-    Iterator<T> rows = ofTable == null ? all.apply(query).iterator() : rowsOfTables(ofTable, query, from, to);
+    Iterator<T> rows =
+        ofTable == null ? all.apply(query).iterator() : rowsOfTables(ofTable, query, from, to);
     return new Iterator<>() {
       @Override
       public boolean hasNext() {
@@ -96,7 +98,8 @@ final class View<T> implements Relation {
     };
   }
 
-  private Iterator<T> rowsOfTables(Function<Table, List<T>> rowsOf, Query query, Object[] from, Object[] to) {
+  private Iterator<T> rowsOfTables(
+      Function<Table, List<T>> rowsOf, Query query, Object[] from, Object[] to) {
     List<T> rows = new ArrayList<>();
     TableName first = new TableName("", from.length == 0 ? "" : (String) from[0]);
     for (Table table : query.instance().tables.tailMap(first, true).values()) {

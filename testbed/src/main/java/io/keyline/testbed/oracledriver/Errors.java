@@ -17,8 +17,10 @@ final class Errors {
     return switch (code) {
       case 1089, 3113, 3135, 12541, 17002, 17008, 17410 ->
           new SQLRecoverableException(message, "08006", code);
-      case 1, 1400, 1407, 2290 -> new SQLIntegrityConstraintViolationException(message, "23000", code);
-      case 900, 904, 923, 933, 942, 955, 1031 -> new SQLSyntaxErrorException(message, "42000", code);
+      case 1, 1400, 1407, 2290 ->
+          new SQLIntegrityConstraintViolationException(message, "23000", code);
+      case 900, 904, 923, 933, 942, 955, 1031 ->
+          new SQLSyntaxErrorException(message, "42000", code);
       case 1438, 1476, 1722, 1861 -> new SQLDataException(message, "22000", code);
       default -> new SQLException(message, "72000", code);
     };

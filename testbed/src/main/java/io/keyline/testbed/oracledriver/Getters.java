@@ -122,22 +122,31 @@ final class Getters {
     } else if (value instanceof LocalDateTime time) {
       return dateTime(time);
     } else if (value instanceof OffsetDateTime time) {
-      return dateTime(time.toLocalDateTime()) + " " + time.getOffset().getId().replace("Z", "+00:00");
+      return dateTime(time.toLocalDateTime())
+          + " "
+          + time.getOffset().getId().replace("Z", "+00:00");
     } else if (value instanceof Period period) {
       long months = Math.abs(period.toTotalMonths());
       return (period.isNegative() ? "-" : "") + months / 12 + "-" + months % 12;
     } else if (value instanceof Duration signed) {
       Duration span = signed.abs();
       String fraction = fraction(span.toNanosPart());
-      return String.format(Locale.ROOT, "%s%d %d:%d:%d%s",
-          signed.isNegative() ? "-" : "", span.toDays(), span.toHoursPart(), span.toMinutesPart(),
-          span.toSecondsPart(), fraction.isEmpty() ? ".0" : fraction);
+      return String.format(
+          Locale.ROOT,
+          "%s%d %d:%d:%d%s",
+          signed.isNegative() ? "-" : "",
+          span.toDays(),
+          span.toHoursPart(),
+          span.toMinutesPart(),
+          span.toSecondsPart(),
+          fraction.isEmpty() ? ".0" : fraction);
     }
     return value.toString();
   }
 
   private static String dateTime(LocalDateTime time) {
-    return String.format(Locale.ROOT, "%s %tT%s", time.toLocalDate(), time, fraction(time.getNano()));
+    return String.format(
+        Locale.ROOT, "%s %tT%s", time.toLocalDate(), time, fraction(time.getNano()));
   }
 
   private static String fraction(int nanos) {

@@ -10,10 +10,12 @@ import org.jspecify.annotations.Nullable;
 abstract class Handler implements InvocationHandler {
   private static final Object[] NO_ARGUMENTS = {};
 
-  abstract @Nullable Object call(Object self, String method, Object[] arguments) throws SQLException;
+  abstract @Nullable Object call(Object self, String method, Object[] arguments)
+      throws SQLException;
 
   final <T> T as(Class<T> type) {
-    return type.cast(Proxy.newProxyInstance(Handler.class.getClassLoader(), new Class<?>[] {type}, this));
+    return type.cast(
+        Proxy.newProxyInstance(Handler.class.getClassLoader(), new Class<?>[] {type}, this));
   }
 
   @Override

@@ -31,7 +31,8 @@ final class RowsHandler extends Handler {
     cursor = reply.getInt();
     columns = new ResultColumn[reply.getInt()];
     for (int i = 0; i < columns.length; i++) {
-      columns[i] = new ResultColumn(reply.getText(), reply.getText(), reply.getInt(), reply.getInt());
+      columns[i] =
+          new ResultColumn(reply.getText(), reply.getText(), reply.getInt(), reply.getInt());
       positions.putIfAbsent(columns[i].label(), i);
     }
     row = new Object[columns.length];

@@ -15,7 +15,8 @@ import org.jspecify.annotations.Nullable;
 /** Connects to {@code jdbc:standin:oracle://127.0.0.1:PORT/SERVICE}. */
 public final class StandInDriver implements Driver {
   private static final String PREFIX = "jdbc:standin:oracle:";
-  private static final Pattern URL = Pattern.compile(PREFIX + "//127\\.0\\.0\\.1:(\\d{1,5})/(\\S+)");
+  private static final Pattern URL =
+      Pattern.compile(PREFIX + "//127\\.0\\.0\\.1:(\\d{1,5})/(\\S+)");
 
   static {
     try {

@@ -43,8 +43,13 @@ final class StatementHandler extends Handler {
         closeResult();
       }
       case "closeOnCompletion" -> closeOnCompletion = true;
-      case "setFetchSize" -> fetchSize = (Integer) arguments[0] == 0 ? owner.defaultFetchSize : (Integer) arguments[0];
-      case "setQueryTimeout", "setFetchDirection", "setEscapeProcessing", "setPoolable", "cancel" -> {}
+      case "setFetchSize" ->
+          fetchSize = (Integer) arguments[0] == 0 ? owner.defaultFetchSize : (Integer) arguments[0];
+      case "setQueryTimeout",
+          "setFetchDirection",
+          "setEscapeProcessing",
+          "setPoolable",
+          "cancel" -> {}
       case "clearParameters" -> binds.clear();
       case "addBatch" -> {
         if (arguments.length == 0) {
@@ -65,7 +70,8 @@ final class StatementHandler extends Handler {
     return null;
   }
 
-  private @Nullable Object answer(Statement self, String method, Object[] arguments) throws SQLException {
+  private @Nullable Object answer(Statement self, String method, Object[] arguments)
+      throws SQLException {
     return switch (method) {
       case "execute" -> execute(self, arguments);
       case "executeQuery" -> {
@@ -97,7 +103,9 @@ final class StatementHandler extends Handler {
     Frame reply = owner.link.execute(sql, owner.autoCommit, fetchSize, List.of(boundValues()));
     if (reply.kind() == Frame.Kind.CURSOR) {
       updateCount = -1;
-      result = new RowsHandler(owner.link, self, reply, fetchSize, () -> closed |= closeOnCompletion).as(ResultSet.class);
+      result =
+          new RowsHandler(owner.link, self, reply, fetchSize, () -> closed |= closeOnCompletion)
+              .as(ResultSet.class);
       return true;
     }
     updateCount = reply.getInt();

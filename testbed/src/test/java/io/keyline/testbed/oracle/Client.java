@@ -2,6 +2,7 @@ package io.keyline.testbed.oracle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.sql.Connection;
 import java.sql.DriverManager;
 import java.sql.PreparedStatement;
@@ -26,7 +27,11 @@ final class Client implements AutoCloseable {
 
   static Client asConnector(OracleStandIn oracle) throws SQLException {
     Map<String, String> settings = oracle.connectorSettings();
-    return new Client(DriverManager.getConnection(settings.get("connection.url"), settings.get("connection.user"), settings.get("connection.password")));
+    return new Client(
+        DriverManager.getConnection(
+            settings.get("connection.url"),
+            settings.get("connection.user"),
+            settings.get("connection.password")));
   }
 
   void run(String... statements) throws SQLException {
@@ -62,37 +67,59 @@ final class Client implements AutoCloseable {
   }
 
   void setFormats() throws SQLException {
-    run("ALTER SESSION SET NLS_DATE_FORMAT = 'YYYY-MM-DD HH24:MI:SS' NLS_TIMESTAMP_FORMAT = 'YYYY-MM-DD HH24:MI:SS.FF'"
-        + " NLS_TIMESTAMP_TZ_FORMAT = 'YYYY-MM-DD HH24:MI:SS.FF TZH:TZM' TIME_ZONE = '00:00'");
+    run(
+        "ALTER SESSION SET NLS_DATE_FORMAT = 'YYYY-MM-DD HH24:MI:SS' NLS_TIMESTAMP_FORMAT = 'YYYY-MM-DD HH24:MI:SS.FF'"
+            + " NLS_TIMESTAMP_TZ_FORMAT = 'YYYY-MM-DD HH24:MI:SS.FF TZH:TZM' TIME_ZONE = '00:00'");
   }
 
   /** Starts a LogMiner session on the online logs. */
   void mine(long startScn, String options) throws SQLException {
-    mine(rows("SELECT MIN(F.MEMBER) FROM V$LOG L JOIN V$LOGFILE F ON F.GROUP# = L.GROUP# GROUP BY L.GROUP#"), startScn, options);
+    mine(
+        rows(
+            "SELECT MIN(F.MEMBER) FROM V$LOG L JOIN V$LOGFILE F ON F.GROUP# = L.GROUP# GROUP BY L.GROUP#"),
+        startScn,
+        options);
   }
 
   void mine(List<String> files, long startScn, String options) throws SQLException {
     String option = "NEW";
     for (String file : files) {
-      run("BEGIN DBMS_LOGMNR.ADD_LOGFILE(LOGFILENAME => '" + file + "', OPTIONS => DBMS_LOGMNR." + option + "); END;");
+      run(
+          "BEGIN DBMS_LOGMNR.ADD_LOGFILE(LOGFILENAME => '"
+              + file
+              + "', OPTIONS => DBMS_LOGMNR."
+              + option
+              + "); END;");
       option = "ADDFILE";
     }
-    run("BEGIN SYS.DBMS_LOGMNR.START_LOGMNR(STARTSCN => " + startScn + ", OPTIONS => " + options + "); END;");
+    run(
+        "BEGIN SYS.DBMS_LOGMNR.START_LOGMNR(STARTSCN => "
+            + startScn
+            + ", OPTIONS => "
+            + options
+            + "); END;");
   }
 
   /** Columns of the mined rows that change tables. */
   List<String> changes(String columns) throws SQLException {
-    return rows("SELECT " + columns + " FROM V$LOGMNR_CONTENTS WHERE DATA_OBJ# > 0 AND OPERATION_CODE <> 5");
+    return rows(
+        "SELECT "
+            + columns
+            + " FROM V$LOGMNR_CONTENTS WHERE DATA_OBJ# > 0 AND OPERATION_CODE <> 5");
   }
 
   void fails(int oraCode, String sql) {
-    assertThatThrownBy(() -> {
-      if (sql.startsWith("SELECT")) {
-        rows(sql);
-      } else {
-        run(sql);
-      }
-    }).isInstanceOfSatisfying(SQLException.class, e -> assertThat(e.getErrorCode()).as(e.getMessage()).isEqualTo(oraCode));
+    assertThatThrownBy(
+            () -> {
+              if (sql.startsWith("SELECT")) {
+                rows(sql);
+              } else {
+                run(sql);
+              }
+            })
+        .isInstanceOfSatisfying(
+            SQLException.class,
+            e -> assertThat(e.getErrorCode()).as(e.getMessage()).isEqualTo(oraCode));
   }
 
   @Override

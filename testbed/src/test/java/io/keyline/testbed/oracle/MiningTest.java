@@ -2,6 +2,7 @@ package io.keyline.testbed.oracle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.io.ByteArrayOutputStream;
 import java.nio.charset.StandardCharsets;
 import java.sql.ResultSet;
@@ -43,10 +44,12 @@ class MiningTest {
     long middle = miner.scn();
     dba.connection.rollback();
     miner.mine(start, Client.NO_ROWID);
-    assertThat(miner.changes("OPERATION, ROLLBACK, USERNAME")).containsExactly("INSERT|0|SYSTEM", "DELETE|1|SYSTEM");
+    assertThat(miner.changes("OPERATION, ROLLBACK, USERNAME"))
+        .containsExactly("INSERT|0|SYSTEM", "DELETE|1|SYSTEM");
     assertThat(miner.changes("DISTINCT XID, ROW_ID")).hasSize(1);
     miner.mine(middle, Client.NO_ROWID);
-    assertThat(miner.changes("SUBSTR(RAWTOHEX(XID), 9), USERNAME, SQL_REDO")).containsExactly("FFFFFFFF|UNKNOWN|delete from \"S\".\"T\";");
+    assertThat(miner.changes("SUBSTR(RAWTOHEX(XID), 9), USERNAME, SQL_REDO"))
+        .containsExactly("FFFFFFFF|UNKNOWN|delete from \"S\".\"T\";");
   }
 
   @Test
@@ -56,7 +59,10 @@ class MiningTest {
     insert(1);
     insert(2);
     miner.mine(start, Client.CATALOG);
-    assertThat(miner.rows("SELECT COUNT(*) FROM V$LOGMNR_CONTENTS WHERE OPERATION_CODE = 7 AND USERNAME = 'SYSTEM' GROUP BY SCN")).containsExactly("2");
+    assertThat(
+            miner.rows(
+                "SELECT COUNT(*) FROM V$LOGMNR_CONTENTS WHERE OPERATION_CODE = 7 AND USERNAME = 'SYSTEM' GROUP BY SCN"))
+        .containsExactly("2");
   }
 
   @Test
@@ -67,21 +73,31 @@ class MiningTest {
     miner.mine(start, Client.CATALOG);
     assertThat(miner.changes("CSF")).containsExactly("1", "0");
     ByteArrayOutputStream joined = new ByteArrayOutputStream();
-    ResultSet pieces = miner.connection.createStatement().executeQuery("SELECT SQL_REDO FROM V$LOGMNR_CONTENTS WHERE OPERATION_CODE = 1");
+    ResultSet pieces =
+        miner
+            .connection
+            .createStatement()
+            .executeQuery("SELECT SQL_REDO FROM V$LOGMNR_CONTENTS WHERE OPERATION_CODE = 1");
     assertThat(pieces.next()).isTrue();
     assertThat(pieces.getBytes(1)).hasSize(4000);
     assertThat(pieces.getString(1)).endsWith("\ufffd");
     do {
       joined.writeBytes(pieces.getBytes(1));
     } while (pieces.next());
-    assertThat(joined.toString(StandardCharsets.UTF_8)).isEqualTo("insert into \"S\".\"T\"(\"ID\",\"NOTE\") values ('10','" + note + "');");
+    assertThat(joined.toString(StandardCharsets.UTF_8))
+        .isEqualTo("insert into \"S\".\"T\"(\"ID\",\"NOTE\") values ('10','" + note + "');");
   }
 
   @Test
   void onlyTheLastRowOfALobGroupHasTheRowId() throws SQLException {
     start();
-    dba.run("CREATE TABLE S.L (ID NUMBER, BODY CLOB)", "INSERT INTO S.L VALUES (1, 'short')", "INSERT INTO S.L VALUES (2, EMPTY_CLOB())",
-        "INSERT INTO S.L VALUES (3, RPAD('x', 1985, 'x'))", "UPDATE S.L SET BODY = 'new' WHERE ID = 1", "UPDATE S.L SET ID = 4 WHERE ID = 1");
+    dba.run(
+        "CREATE TABLE S.L (ID NUMBER, BODY CLOB)",
+        "INSERT INTO S.L VALUES (1, 'short')",
+        "INSERT INTO S.L VALUES (2, EMPTY_CLOB())",
+        "INSERT INTO S.L VALUES (3, RPAD('x', 1985, 'x'))",
+        "UPDATE S.L SET BODY = 'new' WHERE ID = 1",
+        "UPDATE S.L SET ID = 4 WHERE ID = 1");
     miner.mine(start, Client.CATALOG);
     assertThat(miner.changes("OPERATION_CODE || DECODE(ROW_ID, 'AAAAAAAAAAAAAAAAAA', 'P', 'R')"))
         .containsExactly("1P", "3R", "1P", "0R", "1P", "9P", "10P", "10P", "0R", "3P", "3R", "3R");
@@ -90,9 +106,13 @@ class MiningTest {
   @Test
   void withoutSupplementalLoggingAnUpdateNamesOnlyWhatItSets() throws SQLException {
     start();
-    dba.run("ALTER TABLE S.T DROP SUPPLEMENTAL LOG DATA (ALL) COLUMNS", "INSERT INTO S.T VALUES (1, 'a')", "UPDATE S.T SET NOTE = 'b'");
+    dba.run(
+        "ALTER TABLE S.T DROP SUPPLEMENTAL LOG DATA (ALL) COLUMNS",
+        "INSERT INTO S.T VALUES (1, 'a')",
+        "UPDATE S.T SET NOTE = 'b'");
     miner.mine(start, Client.NO_ROWID);
-    assertThat(miner.changes("SQL_REDO")).endsWith("update \"S\".\"T\" set \"NOTE\" = 'b' where \"NOTE\" = 'a';");
+    assertThat(miner.changes("SQL_REDO"))
+        .endsWith("update \"S\".\"T\" set \"NOTE\" = 'b' where \"NOTE\" = 'a';");
     assertThat(miner.rows("SELECT * FROM ALL_LOG_GROUPS")).isEmpty();
   }
 
@@ -104,11 +124,15 @@ class MiningTest {
     insert(2);
     miner.mine(start, Client.CATALOG);
     assertThat(miner.changes("THREAD#")).containsExactly("1");
-    assertThat(miner.rows("SELECT THREAD# FROM V$THREAD WHERE LAST_REDO_CHANGE# <= ?", start)).containsExactly("2");
+    assertThat(miner.rows("SELECT THREAD# FROM V$THREAD WHERE LAST_REDO_CHANGE# <= ?", start))
+        .containsExactly("2");
     oracle.switchLog();
     miner.mine(start, Client.CATALOG);
     assertThat(miner.changes("THREAD#")).containsExactlyInAnyOrder("1", "2");
-    miner.mine(miner.rows("SELECT NAME FROM V$ARCHIVED_LOG WHERE DEST_ID = 1 AND THREAD# = 2"), start, Client.CATALOG);
+    miner.mine(
+        miner.rows("SELECT NAME FROM V$ARCHIVED_LOG WHERE DEST_ID = 1 AND THREAD# = 2"),
+        start,
+        Client.CATALOG);
     assertThat(miner.changes("THREAD#")).containsExactly("2");
   }
 
@@ -124,13 +148,18 @@ class MiningTest {
     oracle.switchLog();
     oracle.switchLog();
     miner.fails(310, CONTENTS);
-    List<String> archives = miner.rows("SELECT NAME FROM V$ARCHIVED_LOG WHERE DEST_ID = 1 ORDER BY SEQUENCE#");
-    assertThatThrownBy(() -> miner.mine(List.of(archives.get(0), archives.get(2)), start, "0")).hasMessageStartingWith("ORA-01291");
+    List<String> archives =
+        miner.rows("SELECT NAME FROM V$ARCHIVED_LOG WHERE DEST_ID = 1 ORDER BY SEQUENCE#");
+    assertThatThrownBy(() -> miner.mine(List.of(archives.get(0), archives.get(2)), start, "0"))
+        .hasMessageStartingWith("ORA-01291");
     miner.mine(archives, start, Client.CATALOG);
     assertThat(miner.changes("OPERATION")).containsExactly("INSERT");
     oracle.purgeArchives();
     assertThatThrownBy(() -> miner.mine(archives, start, "0")).hasMessageStartingWith("ORA-01284");
-    assertThat(miner.rows("SELECT STATUS, NAME FROM V$ARCHIVED_LOG WHERE DEST_ID = 1 AND SEQUENCE# = 1")).containsExactly("D|null");
+    assertThat(
+            miner.rows(
+                "SELECT STATUS, NAME FROM V$ARCHIVED_LOG WHERE DEST_ID = 1 AND SEQUENCE# = 1"))
+        .containsExactly("D|null");
   }
 
   @Test
@@ -141,7 +170,11 @@ class MiningTest {
     miner.fails(1292, "BEGIN DBMS_LOGMNR.START_LOGMNR; END;");
     miner.mine(start, Client.CATALOG);
     miner.fails(1281, "{call DBMS_LOGMNR.START_LOGMNR(9, 8)}");
-    miner.fails(1289, "BEGIN DBMS_LOGMNR.ADD_LOGFILE('" + miner.rows("SELECT MAX(MEMBER) FROM V$LOGFILE").get(0) + "'); END;");
+    miner.fails(
+        1289,
+        "BEGIN DBMS_LOGMNR.ADD_LOGFILE('"
+            + miner.rows("SELECT MAX(MEMBER) FROM V$LOGFILE").get(0)
+            + "'); END;");
     assertThat(oracle.openLogMinerSessions()).isOne();
     miner.run("BEGIN DBMS_LOGMNR.END_LOGMNR; END;");
     assertThat(oracle.openLogMinerSessions()).isZero();
@@ -169,7 +202,8 @@ class MiningTest {
     miner.mine(start, Client.CATALOG);
     assertThat(miner.changes("SRC_CON_NAME")).containsExactly("ORCLPDB1");
     miner.run("ALTER SESSION SET CONTAINER = ORCLPDB1");
-    assertThat(miner.rows("SELECT SYS_CONTEXT('USERENV', 'CON_NAME'), ID FROM S.T")).containsExactly("ORCLPDB1|1");
+    assertThat(miner.rows("SELECT SYS_CONTEXT('USERENV', 'CON_NAME'), ID FROM S.T"))
+        .containsExactly("ORCLPDB1|1");
     assertThatThrownBy(() -> miner.mine(start, "0")).hasMessageStartingWith("ORA-65040");
   }
 
@@ -180,7 +214,9 @@ class MiningTest {
     oracle.addUnsupportedRow("S", "T");
     oracle.addMissingScnRow();
     miner.mine(start, Client.CATALOG);
-    assertThat(miner.rows("SELECT OPERATION_CODE, SQL_REDO FROM V$LOGMNR_CONTENTS WHERE OPERATION_CODE NOT IN (0, 6, 7)"))
+    assertThat(
+            miner.rows(
+                "SELECT OPERATION_CODE, SQL_REDO FROM V$LOGMNR_CONTENTS WHERE OPERATION_CODE NOT IN (0, 6, 7)"))
         .containsExactly("2|delete from \"S\".\"T\";", "255|Unsupported", "34|null");
   }
 
@@ -189,7 +225,9 @@ class MiningTest {
     start();
     oracle.newIncarnation();
     assertThat(miner.rows("SELECT SEQUENCE# FROM V$LOG")).containsExactly("1");
-    assertThat(miner.rows("SELECT A.SEQUENCE# FROM V$ARCHIVED_LOG A, V$DATABASE D WHERE A.DEST_ID = 1 AND A.RESETLOGS_CHANGE# < D.RESETLOGS_CHANGE#"))
+    assertThat(
+            miner.rows(
+                "SELECT A.SEQUENCE# FROM V$ARCHIVED_LOG A, V$DATABASE D WHERE A.DEST_ID = 1 AND A.RESETLOGS_CHANGE# < D.RESETLOGS_CHANGE#"))
         .containsExactly("1");
   }
 }

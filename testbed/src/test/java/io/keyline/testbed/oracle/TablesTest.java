@@ -2,6 +2,7 @@ package io.keyline.testbed.oracle;
 
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
 import java.sql.DriverManager;
 import java.sql.ResultSet;
 import java.sql.SQLException;
@@ -43,8 +44,12 @@ class TablesTest {
     dba.run("UPDATE SHOP.T SET ID = ID + 1, NAME = ''", "DELETE FROM SHOP.T X WHERE X.ID = 4");
     assertThat(reader.rows("SELECT ID FROM SHOP.T")).containsExactly("1", "2", "3");
     dba.connection.commit();
-    assertThat(reader.rows("SELECT * FROM SHOP.T ORDER BY ID DESC")).containsExactly("3|null|c   ", "2|null|c   ");
-    assertThat(reader.rows("SELECT T.NAME FROM SHOP.T AS OF SCN ? T WHERE ID > ? ORDER BY ID", before, 1)).containsExactly("n2", "n3");
+    assertThat(reader.rows("SELECT * FROM SHOP.T ORDER BY ID DESC"))
+        .containsExactly("3|null|c   ", "2|null|c   ");
+    assertThat(
+            reader.rows(
+                "SELECT T.NAME FROM SHOP.T AS OF SCN ? T WHERE ID > ? ORDER BY ID", before, 1))
+        .containsExactly("n2", "n3");
     oracle.expireUndo();
     reader.fails(1555, "SELECT * FROM SHOP.T AS OF SCN " + before);
     dba.run("TRUNCATE TABLE SHOP.T");
@@ -54,7 +59,8 @@ class TablesTest {
   @Test
   void aFailedStatementAndASavepointUndoOnlyTheirPart() throws SQLException {
     dba.connection.setAutoCommit(false);
-    dba.run("INSERT INTO SHOP.T (ID) VALUES (4)", "SAVEPOINT A", "DELETE FROM SHOP.T", "ROLLBACK TO A");
+    dba.run(
+        "INSERT INTO SHOP.T (ID) VALUES (4)", "SAVEPOINT A", "DELETE FROM SHOP.T", "ROLLBACK TO A");
     dba.fails(1, "UPDATE SHOP.T SET ID = 9 WHERE ID < 3");
     dba.fails(1400, "INSERT INTO SHOP.T (NAME) VALUES ('x')");
     dba.fails(12899, "INSERT INTO SHOP.T (ID, CODE) VALUES (5, 'åäö')");
@@ -64,7 +70,8 @@ class TablesTest {
 
   @Test
   void aDeferredKeyIsCheckedAtCommit() throws SQLException {
-    dba.run("CREATE TABLE SHOP.D (ID NUMBER, CONSTRAINT D_PK PRIMARY KEY (ID) DEFERRABLE INITIALLY DEFERRED)");
+    dba.run(
+        "CREATE TABLE SHOP.D (ID NUMBER, CONSTRAINT D_PK PRIMARY KEY (ID) DEFERRABLE INITIALLY DEFERRED)");
     dba.connection.setAutoCommit(false);
     dba.run("INSERT INTO SHOP.D VALUES (1)", "INSERT INTO SHOP.D VALUES (1)");
     dba.fails(2091, "COMMIT");
@@ -76,12 +83,15 @@ class TablesTest {
     dba.connection.setAutoCommit(false);
     dba.run("UPDATE SHOP.T SET NAME = 'a' WHERE ID = 1");
     Client other = new Client(oracle.connect());
-    java.util.concurrent.FutureTask<Void> second = new java.util.concurrent.FutureTask<>(() -> {
-      other.run("UPDATE SHOP.T SET NAME = NAME || 'b' WHERE ID = 1");
-      return null;
-    });
+    java.util.concurrent.FutureTask<Void> second =
+        new java.util.concurrent.FutureTask<>(
+            () -> {
+              other.run("UPDATE SHOP.T SET NAME = NAME || 'b' WHERE ID = 1");
+              return null;
+            });
     new Thread(second).start();
-    assertThatThrownBy(() -> second.get(100, java.util.concurrent.TimeUnit.MILLISECONDS)).isInstanceOf(java.util.concurrent.TimeoutException.class);
+    assertThatThrownBy(() -> second.get(100, java.util.concurrent.TimeUnit.MILLISECONDS))
+        .isInstanceOf(java.util.concurrent.TimeoutException.class);
     dba.connection.commit();
     second.get();
     assertThat(reader.rows("SELECT NAME FROM SHOP.T WHERE ID = 1")).containsExactly("ab");
@@ -91,19 +101,35 @@ class TablesTest {
   void aCharMatchesALiteralButNotAnUnpaddedBind() throws SQLException {
     assertThat(reader.rows("SELECT COUNT(*) FROM SHOP.T WHERE CODE = 'c'")).containsExactly("3");
     assertThat(reader.rows("SELECT COUNT(*) FROM SHOP.T WHERE CODE = ?", "c")).containsExactly("0");
-    assertThat(reader.rows("SELECT RTRIM(CODE), COUNT(*) FROM SHOP.T WHERE CODE = CAST(? AS CHAR(4)) GROUP BY RTRIM(CODE)", "c")).containsExactly("c|3");
+    assertThat(
+            reader.rows(
+                "SELECT RTRIM(CODE), COUNT(*) FROM SHOP.T WHERE CODE = CAST(? AS CHAR(4)) GROUP BY RTRIM(CODE)",
+                "c"))
+        .containsExactly("c|3");
   }
 
   @Test
   void rowIdsDifferInCaseAndDoNotSortAsText() throws SQLException {
     dba.run("INSERT INTO SHOP.T (ID) SELECT LEVEL + 3 FROM DUAL CONNECT BY LEVEL <= 97");
     List<String> ids = reader.rows("SELECT ROWID FROM SHOP.T ORDER BY ROWID");
-    assertThat(ids.stream().limit(41).map(id -> id.toUpperCase(Locale.ROOT)).distinct()).hasSize(26);
+    assertThat(ids.stream().limit(41).map(id -> id.toUpperCase(Locale.ROOT)).distinct())
+        .hasSize(26);
     assertThat(ids.stream().sorted().toList()).isNotEqualTo(ids);
-    assertThat(reader.rows("SELECT ROWIDTOCHAR(ROWID) FROM SHOP.T WHERE ROWID > ? ORDER BY ROWID FETCH FIRST ? ROWS ONLY", ids.get(50), 20))
+    assertThat(
+            reader.rows(
+                "SELECT ROWIDTOCHAR(ROWID) FROM SHOP.T WHERE ROWID > ? ORDER BY ROWID FETCH FIRST ? ROWS ONLY",
+                ids.get(50),
+                20))
         .isEqualTo(ids.subList(51, 71));
-    assertThat(reader.rows("SELECT ID FROM SHOP.T WHERE ROWID IN (CHARTOROWID(?), ?)", ids.get(0), ids.get(99))).containsExactlyInAnyOrder("1", "100");
-    assertThat(reader.rows("SELECT * FROM (SELECT ID FROM SHOP.T ORDER BY ID DESC) WHERE ROWNUM <= 2")).containsExactly("100", "99");
+    assertThat(
+            reader.rows(
+                "SELECT ID FROM SHOP.T WHERE ROWID IN (CHARTOROWID(?), ?)",
+                ids.get(0),
+                ids.get(99)))
+        .containsExactlyInAnyOrder("1", "100");
+    assertThat(
+            reader.rows("SELECT * FROM (SELECT ID FROM SHOP.T ORDER BY ID DESC) WHERE ROWNUM <= 2"))
+        .containsExactly("100", "99");
   }
 
   @Test
@@ -111,7 +137,8 @@ class TablesTest {
     List<String> freed = reader.rows("SELECT ROWID FROM SHOP.T WHERE ID = 2");
     dba.run("DELETE FROM SHOP.T WHERE ID = 2", "INSERT INTO SHOP.T (ID) VALUES (7)");
     assertThat(reader.rows("SELECT ROWID FROM SHOP.T WHERE ID = 7")).isEqualTo(freed);
-    String dataObject = "SELECT DATA_OBJECT_ID FROM ALL_OBJECTS WHERE OWNER = 'SHOP' AND OBJECT_NAME = 'T'";
+    String dataObject =
+        "SELECT DATA_OBJECT_ID FROM ALL_OBJECTS WHERE OWNER = 'SHOP' AND OBJECT_NAME = 'T'";
     List<String> before = reader.rows(dataObject);
     dba.fails(10636, "ALTER TABLE SHOP.T SHRINK SPACE");
     dba.run("ALTER TABLE SHOP.T ENABLE ROW MOVEMENT", "ALTER TABLE SHOP.T SHRINK SPACE COMPACT");
@@ -138,28 +165,45 @@ class TablesTest {
 
   @Test
   void theDictionaryFollowsAlterTable() throws SQLException {
-    dba.run("ALTER TABLE SHOP.T DROP COLUMN NAME", "ALTER TABLE SHOP.T ADD (QTY NUMBER(5,2) DEFAULT 1.5)",
-        "ALTER TABLE SHOP.T MODIFY (CODE CHAR(6))", "CREATE UNIQUE INDEX SHOP.UX ON SHOP.T (CODE, ID)",
-        "GRANT SELECT ON SHOP.T TO KEYLINE", "COMMENT ON COLUMN SHOP.T.QTY IS 'pieces'", "ALTER TABLE SHOP.T RENAME TO U");
+    dba.run(
+        "ALTER TABLE SHOP.T DROP COLUMN NAME",
+        "ALTER TABLE SHOP.T ADD (QTY NUMBER(5,2) DEFAULT 1.5)",
+        "ALTER TABLE SHOP.T MODIFY (CODE CHAR(6))",
+        "CREATE UNIQUE INDEX SHOP.UX ON SHOP.T (CODE, ID)",
+        "GRANT SELECT ON SHOP.T TO KEYLINE",
+        "COMMENT ON COLUMN SHOP.T.QTY IS 'pieces'",
+        "ALTER TABLE SHOP.T RENAME TO U");
     assertThat(reader.rows("SELECT * FROM SHOP.U WHERE ID = 1")).containsExactly("1|c     |1.5");
-    assertThat(reader.rows("SELECT COLUMN_NAME, DATA_TYPE, DATA_PRECISION, COLUMN_ID, SEGMENT_COLUMN_ID FROM ALL_TAB_COLS"
-            + " WHERE OWNER = ? AND TABLE_NAME = ? ORDER BY INTERNAL_COLUMN_ID", "SHOP", "U"))
-        .containsExactly("ID|NUMBER|9|1|1", "CODE|CHAR|null|2|2", "SYS_NC00003$|RAW|null|null|3", "QTY|NUMBER|5|3|4");
-    assertThat(reader.rows("SELECT K.COLUMN_NAME FROM ALL_CONSTRAINTS C JOIN ALL_CONS_COLUMNS K ON K.OWNER = C.OWNER"
-            + " AND K.CONSTRAINT_NAME = C.CONSTRAINT_NAME WHERE C.TABLE_NAME = 'U' AND C.CONSTRAINT_TYPE = 'P'"))
+    assertThat(
+            reader.rows(
+                "SELECT COLUMN_NAME, DATA_TYPE, DATA_PRECISION, COLUMN_ID, SEGMENT_COLUMN_ID FROM ALL_TAB_COLS"
+                    + " WHERE OWNER = ? AND TABLE_NAME = ? ORDER BY INTERNAL_COLUMN_ID",
+                "SHOP",
+                "U"))
+        .containsExactly(
+            "ID|NUMBER|9|1|1",
+            "CODE|CHAR|null|2|2",
+            "SYS_NC00003$|RAW|null|null|3",
+            "QTY|NUMBER|5|3|4");
+    assertThat(
+            reader.rows(
+                "SELECT K.COLUMN_NAME FROM ALL_CONSTRAINTS C JOIN ALL_CONS_COLUMNS K ON K.OWNER = C.OWNER"
+                    + " AND K.CONSTRAINT_NAME = C.CONSTRAINT_NAME WHERE C.TABLE_NAME = 'U' AND C.CONSTRAINT_TYPE = 'P'"))
         .containsExactly("ID");
   }
 
   @Test
   void gettersGiveExactValues() throws SQLException {
-    dba.run("CREATE TABLE SHOP.V (N NUMBER, D DATE, Z TIMESTAMP(9) WITH TIME ZONE, F BINARY_FLOAT, C CLOB, B BLOB, I INTERVAL DAY(3) TO SECOND)",
+    dba.run(
+        "CREATE TABLE SHOP.V (N NUMBER, D DATE, Z TIMESTAMP(9) WITH TIME ZONE, F BINARY_FLOAT, C CLOB, B BLOB, I INTERVAL DAY(3) TO SECOND)",
         "INSERT INTO SHOP.V VALUES (1e-100, DATE '1500-02-28' + 1/24, TIMESTAMP '2027-01-03 21:15:00.000000009 +05:45', 'NaN', EMPTY_CLOB(), HEXTORAW('00ff'),"
             + " INTERVAL '-45 06:07:08.25' DAY(3) TO SECOND)");
     ResultSet row = reader.connection.createStatement().executeQuery("SELECT * FROM SHOP.V");
     assertThat(row.next()).isTrue();
     assertThat(row.getBigDecimal("N")).isEqualByComparingTo("1e-100");
     assertThat(row.getObject(2, LocalDateTime.class)).isEqualTo("1500-02-28T01:00:00");
-    assertThat(row.getObject(3, OffsetDateTime.class)).hasToString("2027-01-03T21:15:00.000000009+05:45");
+    assertThat(row.getObject(3, OffsetDateTime.class))
+        .hasToString("2027-01-03T21:15:00.000000009+05:45");
     assertThat(row.getFloat(4)).isNaN();
     assertThat(row.getString(5)).isEmpty();
     assertThat(row.getBytes(6)).containsExactly(0, 255);
@@ -187,7 +231,10 @@ class TablesTest {
     dba.run("REVOKE FLASHBACK ANY TABLE, SELECT_CATALOG_ROLE FROM KEYLINE");
     reader.fails(1031, "SELECT * FROM SHOP.T AS OF SCN " + dba.scn());
     reader.fails(942, "SELECT * FROM V$LOG");
-    assertThatThrownBy(() -> DriverManager.getConnection(oracle.connectorSettings().get("connection.url"), "KEYLINE", "wrong"))
+    assertThatThrownBy(
+            () ->
+                DriverManager.getConnection(
+                    oracle.connectorSettings().get("connection.url"), "KEYLINE", "wrong"))
         .hasMessageStartingWith("ORA-01017");
   }
 
@@ -203,7 +250,10 @@ class TablesTest {
     long start = reader.scn();
     oracle.load("SHOP", "T", 1000, n -> new Object[] {n + 10, "loaded", null});
     oracle.generateInserts("SHOP", "T", 500, 100, n -> new Object[] {n + 2000, "logged", "x"});
-    assertThat(reader.rows("SELECT NAME, COUNT(*) FROM SHOP.T WHERE ID >= 10 GROUP BY NAME ORDER BY NAME")).containsExactly("loaded|1000", "logged|500");
+    assertThat(
+            reader.rows(
+                "SELECT NAME, COUNT(*) FROM SHOP.T WHERE ID >= 10 GROUP BY NAME ORDER BY NAME"))
+        .containsExactly("loaded|1000", "logged|500");
     reader.mine(start, Client.CATALOG);
     assertThat(reader.changes("COUNT(*), COUNT(DISTINCT XID)")).containsExactly("500|5");
   }
