@@ -120,7 +120,8 @@ final class Conditions {
         if (sought != null && known.contains(sought)) {
           return true;
         }
-        return !known.isEmpty() && (sought == null || known.contains(null)) ? null : false;
+        boolean unknown = !known.isEmpty() && (sought == null || known.contains(null));
+        return unknown ? null : false;
       }
     };
   }

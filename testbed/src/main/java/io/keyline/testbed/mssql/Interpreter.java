@@ -4,6 +4,7 @@ import static java.util.Objects.requireNonNull;
 
 import io.keyline.testbed.mssql.SqlType.Kind;
 import java.util.ArrayList;
+import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Objects;
@@ -65,6 +66,12 @@ final class Interpreter {
       if (session.isOn("XACT_ABORT")) {
         transactions.rollback();
       }
+      return false;
+    } catch (Transactions.Severed e) {
+      throw e;
+    } catch (RuntimeException e) {
+      // A defect here must not pass for a lost connection, which a connector would retry.
+      report(SqlError.unsupported(e + " at " + Arrays.stream(e.getStackTrace()).limit(4).toList()));
       return false;
     } finally {
       session.temporary.keySet().removeIf(name -> name.startsWith("@"));

@@ -7,6 +7,7 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneOffset;
 import java.time.format.DateTimeFormatter;
+import java.time.temporal.ChronoField;
 import java.time.temporal.ChronoUnit;
 import java.util.Locale;
 import java.util.Objects;
@@ -77,7 +78,11 @@ final class Temporals {
 
   private static LocalDateTime round(LocalDateTime time, int scale) {
     long step = step(scale);
-    return time.withNano(0).plusNanos((time.getNano() + step / 2) / step * step);
+    return time.withNano(0).plusNanos((fraction(time) + step / 2) / step * step);
+  }
+
+  private static int fraction(LocalDateTime time) {
+    return time.get(ChronoField.NANO_OF_SECOND);
   }
 
   private static Object parse(String text, SqlType to) {
@@ -122,8 +127,8 @@ final class Temporals {
     String day = time.toLocalDate().toString();
     String clock = CLOCK.format(time);
     boolean iso = style == 126 || style == 127;
-    if (scale > 0 && style != 20 && style != 120 && !(iso && time.getNano() == 0)) {
-      clock += "." + Integer.toString(1_000_000_000 + time.getNano()).substring(1, scale + 1);
+    if (scale > 0 && style != 20 && style != 120 && !(iso && fraction(time) == 0)) {
+      clock += "." + Integer.toString(1_000_000_000 + fraction(time)).substring(1, scale + 1);
     }
     String offset =
         value instanceof OffsetDateTime zoned

@@ -24,6 +24,7 @@ import java.util.Map;
 import java.util.Set;
 import java.util.UUID;
 import java.util.concurrent.CompletableFuture;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -306,6 +307,15 @@ class SqlServerStandInTest {
                   "CREATE TABLE #s (a int); DELETE t; SELECT @@ROWCOUNT, HAS_PERMS_BY_NAME('dbo.t', 'OBJECT', 'ALTER')"))
           .containsExactly("2|0");
     }
+  }
+
+  @Test
+  void anIndexHoldsAtMost32Columns() throws SQLException {
+    List<String> names = IntStream.range(0, 33).mapToObj(i -> "c" + i).toList();
+    admin.run("CREATE TABLE wide (" + String.join(" int, ", names) + " int)");
+    admin.run("CREATE INDEX fits ON wide (" + String.join(", ", names.subList(1, 33)) + ")");
+    assertThat(admin.error("CREATE INDEX every ON wide (" + String.join(", ", names) + ")"))
+        .isEqualTo(1904);
   }
 
   @Test
