@@ -1,0 +1,276 @@
+package io.keyline.oracle;
+
+import io.keyline.oracle.redo.RedoException;
+import io.keyline.oracle.redo.RowChange;
+import io.keyline.oracle.redo.RowId;
+import io.keyline.record.Operation;
+import io.keyline.source.LogEvent;
+import io.keyline.table.Values;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** Turns the mined rows of one table in one transaction into changes. None is ever skipped. */
+final class ChangeRows {
+  private final FollowedTable table;
+  private final Transaction transaction;
+
+  private ChangeRows(FollowedTable table, Transaction transaction) {
+    this.table = table;
+    this.transaction = transaction;
+  }
+
+  static void accept(MinedRow row, FollowedTable table, Transaction transaction) {
+    if (transaction.hasInvalidated(table)) {
+      return;
+    }
+    try {
+      new ChangeRows(table, transaction).accept(row);
+    } catch (RedoException e) {
+      transaction.invalidate(
+          table,
+          row.scn(),
+          "The change to "
+              + table.id()
+              + " at SCN "
+              + row.scn()
+              + " cannot be read: "
+              + e.getMessage()
+              + ".");
+    }
+  }
+
+  /** The transaction commits, so no row can join its groups any more. */
+  static void finish(Transaction transaction) {
+    if (!transaction.groups.isEmpty()) {
+      List.copyOf(transaction.groups.keySet())
+          .forEach(table -> new ChangeRows(table, transaction).closeGroup());
+    }
+  }
+
+  private void accept(MinedRow row) {
+    String address =
+        table.table().storage().hasRowids() && RowId.isReal(row.rowId()) ? row.rowId() : null;
+    if (row.code() == MinedRow.INTERNAL) {
+      internal(row, address);
+    } else if (row.code() == MinedRow.UNSUPPORTED) {
+      throw new RedoException(
+          "LogMiner reports it as UNSUPPORTED"
+              + (row.info() == null ? "" : " (" + row.info() + ")"));
+    } else if (row.isUnreliable()) {
+      throw new RedoException("LogMiner gives it the status " + row.status());
+    } else if (row.code() > MinedRow.UPDATE) {
+      lobWrite(row, address);
+    } else if (isOfAnotherTable(row)) {
+      throw new RedoException("it belongs to another table that has since been given this name");
+    } else if (row.undo()) {
+      undo(row, address);
+    } else if (table.hasLobs()) {
+      groupedStatement(row, parse(row), address);
+    } else {
+      emit(row.scn(), parse(row), address);
+    }
+  }
+
+  private boolean isOfAnotherTable(MinedRow row) {
+    return row.object() != 0
+        && row.object() != table.segments().object()
+        && table.table().storage().hasRowids()
+        && !table.table().storage().partitioned();
+  }
+
+  private RowChange parse(MinedRow row) {
+    RowChange change = table.parser().parse(row.sql());
+    if (change.operation() != operation(row)) {
+      throw new RedoException("its text and its operation code disagree");
+    }
+    if (row.splitCharacter()) {
+      forgetReplaced(change.before());
+      forgetReplaced(change.after());
+    }
+    return change;
+  }
+
+  private static void forgetReplaced(@Nullable Object @Nullable [] image) {
+    for (int i = 0; image != null && i < image.length; i++) {
+      if (MiningQuery.holdsReplacement(image[i])) {
+        image[i] = Values.UNKNOWN;
+      }
+    }
+  }
+
+  private static Operation operation(MinedRow row) {
+    return switch (row.code()) {
+      case MinedRow.INSERT -> Operation.INSERT;
+      case MinedRow.DELETE -> Operation.DELETE;
+      default -> Operation.UPDATE;
+    };
+  }
+
+  /** Its text may be missing, and is never needed. */
+  private void undo(MinedRow row, @Nullable String address) {
+    Operation undone =
+        switch (operation(row)) {
+          case INSERT -> Operation.DELETE;
+          case DELETE -> Operation.INSERT;
+          default -> Operation.UPDATE;
+        };
+    if (undone == Operation.UPDATE && transaction.unseenLobWrites.contains(table)) {
+      throw new RedoException("it undoes either an update or a LOB write that named no row");
+    }
+    // Undo runs newest first, so a group that is still open belongs to what is being undone.
+    LobGroup open = transaction.groups.remove(table);
+    if (open != null) {
+      RowChange change = open.change();
+      if (undone == (change == null ? Operation.UPDATE : change.operation())) {
+        return;
+      }
+      if (change != null) {
+        emit(open.scn(), change, open.address() == null ? address : open.address());
+      }
+    }
+    transaction.emit(
+        new LogEvent.Undo(
+            transaction.id(), Positions.entry(row.scn()), table.id(), undone, address));
+  }
+
+  private void groupedStatement(MinedRow row, RowChange change, @Nullable String address) {
+    LobGroup open = transaction.groups.get(table);
+    boolean awaitsAddress = open != null && open.address() == null;
+    if (open != null
+        && awaitsAddress
+        && change.operation() == Operation.UPDATE
+        && open.isAbout(change)) {
+      transaction.groups.put(table, open.with(change, address));
+    } else {
+      // The writes of a BASICFILE LOB may come before the insert that they belong to.
+      boolean adoptsWrites =
+          open != null
+              && awaitsAddress
+              && open.change() == null
+              && change.operation() == Operation.INSERT;
+      if (!adoptsWrites) {
+        closeGroup();
+      }
+      transaction.groups.put(table, new LobGroup(row.scn(), change, address));
+    }
+    if (address != null || change.operation() == Operation.DELETE) {
+      closeGroup();
+    }
+  }
+
+  private void lobWrite(MinedRow row, @Nullable String address) {
+    if (row.undo()) {
+      return;
+    }
+    RowChange located = row.isLocator() ? locate(row) : null;
+    LobGroup open = transaction.groups.get(table);
+    if (open != null
+        && (open.address() == null
+            || open.address().equals(address)
+            || (address == null && located == null))
+        && (located == null || open.isAbout(located))) {
+      RowChange change = open.change() == null ? located : open.change();
+      transaction.groups.put(
+          table, new LobGroup(open.scn(), change, address == null ? open.address() : address));
+    } else {
+      closeGroup();
+      transaction.groups.put(table, new LobGroup(row.scn(), located, address));
+    }
+  }
+
+  /** A locator that cannot be read loses nothing: its row's values are then unknown. */
+  private @Nullable RowChange locate(MinedRow row) {
+    try {
+      return row.splitCharacter() ? null : table.parser().parseLocator(row.sql());
+    } catch (RedoException e) {
+      return null;
+    }
+  }
+
+  private void internal(MinedRow row, @Nullable String address) {
+    LobGroup open = transaction.groups.get(table);
+    if (open != null && address != null && !row.undo() && isOwnSegment(row, address)) {
+      if (open.address() == null) {
+        transaction.groups.put(table, new LobGroup(open.scn(), open.change(), address));
+      }
+      closeGroup();
+    }
+  }
+
+  /** Work on the table's indexes and LOB segments is INTERNAL too, with ROWIDs of their own. */
+  private boolean isOwnSegment(MinedRow row, String address) {
+    return row.object() == table.segments().object()
+        || table.segments().partitions().contains(row.object())
+        || RowId.dataObject(address) == table.known().highest()
+        || table.segments().dataObjects().contains(RowId.dataObject(address))
+        || (table.table().storage().partitioned() && row.object() > table.known().highest());
+  }
+
+  private void closeGroup() {
+    LobGroup group = transaction.groups.remove(table);
+    if (group == null) {
+      return;
+    }
+    RowChange change = group.change();
+    if (change != null) {
+      emit(group.scn(), change, group.address());
+    } else if (table.wantsLobs()) {
+      emit(
+          group.scn(),
+          new RowChange(Operation.UPDATE, table.parser().blankImage(), table.parser().blankImage()),
+          group.address());
+    } else {
+      transaction.unseenLobWrites.add(table);
+    }
+  }
+
+  private void emit(long scn, RowChange change, @Nullable String address) {
+    if (table.byAddress()) {
+      if (address == null) {
+        transaction.invalidate(
+            table,
+            scn,
+            "The redo has no ROWID for the change to " + table.id() + " at SCN " + scn + ".",
+            "If this happens again, give the table another key.");
+        return;
+      }
+      checkSegment(scn, RowId.dataObject(address));
+    }
+    transaction.emit(
+        new LogEvent.Change(
+            transaction.id(),
+            Positions.entry(scn),
+            table.id(),
+            change.operation(),
+            address,
+            change.before(),
+            change.after()));
+  }
+
+  /** A partitioned table gains segments as it grows, so it is left to {@link SegmentWatch}. */
+  private void checkSegment(long scn, long dataObject) {
+    KnownSegments known = table.known();
+    if (dataObject == known.highest() || table.table().storage().partitioned()) {
+      return;
+    }
+    if (known.isKnown()) {
+      transaction.invalidate(
+          table,
+          scn,
+          "The rows of "
+              + table.id()
+              + " have new ROWIDs: its data object number is "
+              + dataObject
+              + " at SCN "
+              + scn
+              + ", and was "
+              + known.highest()
+              + ".");
+    } else if (scn > table.since().major()) {
+      table.learn(KnownSegments.of(List.of(dataObject)));
+      transaction.emit(
+          new LogEvent.Remember(
+              transaction.id(), Positions.entry(scn), table.id(), table.known().toString()));
+    }
+  }
+}

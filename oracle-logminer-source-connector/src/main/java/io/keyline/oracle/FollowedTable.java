@@ -1,0 +1,124 @@
+package io.keyline.oracle;
+
+import io.keyline.oracle.StoredColumn.Role;
+import io.keyline.oracle.redo.RedoColumn;
+import io.keyline.oracle.redo.RedoParser;
+import io.keyline.source.Capture;
+import io.keyline.source.Followed;
+import io.keyline.source.Position;
+import io.keyline.source.SourceException;
+import io.keyline.table.Problem;
+import io.keyline.table.TableId;
+import io.keyline.table.Values;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A table whose redo one reader decodes, and what the reader has learnt of its segments. */
+final class FollowedTable {
+  private final Capture capture;
+  private final OracleTable table;
+  private final Position since;
+  private final RedoParser parser;
+  private final boolean hasLobs;
+  private final boolean wantsLobs;
+  private KnownSegments known;
+  private long renumberedAt;
+
+  FollowedTable(Followed followed) {
+    this.capture = followed.capture();
+    this.table = OracleTable.of(capture);
+    this.since = followed.since();
+    this.parser = parserOf(capture, table);
+    this.hasLobs = table.storedColumns().stream().anyMatch(column -> column.type().isLobLike());
+    this.wantsLobs =
+        capture.wanted().stream().anyMatch(place -> table.columns().get(place).type().isLobLike());
+    if (!KnownSegments.canRead(followed.memo())) {
+      throw SourceException.fatal(
+          new Problem(
+              OracleSettings.TABLES,
+              "The offset of " + capture.id() + " is in a format that this release does not know.",
+              "Run the release that wrote it, or reset the connector's offsets."),
+          null);
+    }
+    this.known = KnownSegments.parse(followed.memo());
+  }
+
+  /** LOBs stay unknown, since what a statement says of one is provisional. They are read again. */
+  private static RedoParser parserOf(Capture capture, OracleTable table) {
+    @Nullable Object[] blank = new Object[table.columns().size()];
+    capture.wanted().forEach(place -> blank[place] = Values.UNKNOWN);
+    // Adding a column with a default leaves older rows as they are stored. For a nullable one,
+    // Oracle adds a hidden column that says which rows those are.
+    boolean hasGuardColumn =
+        table.storedColumns().stream()
+            .anyMatch(
+                c -> c.role() == Role.HIDDEN && c.segment() > 0 && c.name().startsWith("SYS_NC"));
+    List<RedoColumn> columns = new ArrayList<>();
+    int place = 0;
+    for (StoredColumn column : table.storedColumns()) {
+      boolean decoded = column.isReplicable() && blank[place] != null && !column.type().isLobLike();
+      columns.add(
+          new RedoColumn(
+              column.name(),
+              column.type(),
+              column.segment(),
+              decoded ? place : RedoColumn.SKIPPED,
+              column.hasDefault() && (hasGuardColumn || !column.nullable())));
+      place += column.isReplicable() ? 1 : 0;
+    }
+    return new RedoParser(columns, blank, table.database().characterSets());
+  }
+
+  TableId id() {
+    return capture.id();
+  }
+
+  OracleTable table() {
+    return table;
+  }
+
+  Segments segments() {
+    return table.segments();
+  }
+
+  boolean byAddress() {
+    return capture.byAddress();
+  }
+
+  Position since() {
+    return since;
+  }
+
+  RedoParser parser() {
+    return parser;
+  }
+
+  boolean hasLobs() {
+    return hasLobs;
+  }
+
+  boolean wantsLobs() {
+    return wantsLobs;
+  }
+
+  KnownSegments known() {
+    return known;
+  }
+
+  void learn(KnownSegments segments) {
+    known = segments;
+  }
+
+  /** DDL that may give new data object numbers has committed. */
+  void forgetSegments(Position commit) {
+    if (commit.isAfter(since)) {
+      known = KnownSegments.UNKNOWN;
+      renumberedAt = commit.major();
+    }
+  }
+
+  long renumberedAt() {
+    return renumberedAt;
+  }
+}

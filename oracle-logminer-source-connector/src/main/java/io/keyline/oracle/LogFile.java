@@ -1,0 +1,35 @@
+package io.keyline.oracle;
+
+import java.util.List;
+
+/**
+ * One redo log, which holds the SCNs from {@code first} up to but not including {@code next}.
+ *
+ * @param copies the files that hold it, the best first. None if it is on record but deleted
+ */
+record LogFile(int thread, long sequence, long first, long next, List<Copy> copies) {
+  /** The {@code next} of a log that is still being written. */
+  static final long OPEN_ENDED = Long.MAX_VALUE;
+
+  record Copy(String path, boolean online) {}
+
+  record Id(int thread, long sequence) {}
+
+  Id id() {
+    return new Id(thread, sequence);
+  }
+
+  boolean exists() {
+    return !copies.isEmpty();
+  }
+
+  /** Another copy at each attempt, since one may be unreadable. */
+  Copy copy(int attempt) {
+    return copies.get(attempt % copies.size());
+  }
+
+  @Override
+  public String toString() {
+    return "thread " + thread + " sequence " + sequence;
+  }
+}

@@ -1,0 +1,119 @@
+package io.keyline.oracle;
+
+import io.keyline.oracle.PassPlanner.Pass;
+import java.sql.PreparedStatement;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.util.List;
+import java.util.Set;
+import java.util.stream.Collectors;
+import org.jspecify.annotations.Nullable;
+
+/** A LogMiner session and the cursor of its present pass. */
+final class LogMiner {
+  static final String END = "BEGIN SYS.DBMS_LOGMNR.END_LOGMNR; END;";
+  private static final String ADD =
+      "BEGIN SYS.DBMS_LOGMNR.ADD_LOGFILE(LOGFILENAME => ?, OPTIONS => ?); END;";
+  private static final String START =
+      "BEGIN SYS.DBMS_LOGMNR.START_LOGMNR(STARTSCN => ?, ENDSCN => ?, OPTIONS => ?); END;";
+  private static final int NEW = 1;
+  private static final int ADDFILE = 3;
+  private static final int DICT_FROM_ONLINE_CATALOG = 16;
+  private static final int NO_ROWID_IN_STMT = 2048;
+
+  private final Session session;
+  private final OracleSettings settings;
+  private final MiningQuery query;
+  private List<Added> added = List.of();
+  private long addedAt;
+  private @Nullable PreparedStatement statement;
+  private @Nullable ResultSet rows;
+
+  private record Added(LogFile.Id log, LogFile.Copy file) {}
+
+  LogMiner(Session session, OracleSettings settings, MiningQuery query) {
+    this.session = session;
+    this.settings = settings;
+    this.query = query;
+  }
+
+  /** Opens the cursor over what lies after an SCN. */
+  void begin(Pass pass, long after, int attempt) throws SQLException {
+    List<Added> wanted =
+        pass.logs().stream().map(log -> new Added(log.id(), log.copy(attempt))).toList();
+    boolean renew =
+        !wanted.equals(added) || System.nanoTime() - addedAt >= settings.sessionAge().toNanos();
+    if (renew) {
+      end();
+      for (int i = 0; i < wanted.size(); i++) {
+        session.call(ADD, wanted.get(i).file().path(), i == 0 ? NEW : ADDFILE);
+      }
+      added = wanted;
+      addedAt = System.nanoTime();
+    }
+    session.call(
+        START, pass.sessionStart(), pass.bound(), DICT_FROM_ONLINE_CATALOG + NO_ROWID_IN_STMT);
+    if (renew) {
+      requireAdded();
+    }
+    PreparedStatement prepared = session.prepare(query.sql(), query.binds(after, pass.bound()));
+    statement = prepared;
+    prepared.setFetchSize(settings.fetchRows());
+    rows = prepared.executeQuery();
+  }
+
+  /** An online file may hold a later log by the time it is added. */
+  private void requireAdded() throws SQLException {
+    List<LogFile.Id> held =
+        session.query(
+            "SELECT THREAD_ID, THREAD_SQN FROM V$LOGMNR_LOGS",
+            row -> new LogFile.Id(row.getInt(1), row.getLong(2)),
+            List.of());
+    if (!added.stream().map(Added::log).allMatch(held::contains)) {
+      throw OracleErrors.logReused();
+    }
+  }
+
+  /** The next row, or null once the pass is complete. */
+  @Nullable MinedRow next() throws SQLException {
+    MinedRow row = rows == null ? null : MiningQuery.next(rows);
+    if (row == null) {
+      closeCursor();
+      requireNotReused();
+    }
+    return row;
+  }
+
+  private void requireNotReused() throws SQLException {
+    List<LogFile.Id> online =
+        added.stream().filter(log -> log.file().online()).map(Added::log).toList();
+    if (!online.isEmpty()) {
+      Set<LogFile.Id> still =
+          new ControlFile(session).online().stream().map(LogFile::id).collect(Collectors.toSet());
+      if (!still.containsAll(online)) {
+        throw OracleErrors.logReused();
+      }
+    }
+  }
+
+  void end() throws SQLException {
+    added = List.of();
+    closeCursor();
+    try {
+      session.call(END);
+    } catch (SQLException e) {
+      if (OracleErrors.classify(e) != OracleErrors.Kind.NO_MINING_SESSION) {
+        throw e;
+      }
+    }
+  }
+
+  private void closeCursor() throws SQLException {
+    PreparedStatement open = statement;
+    statement = null;
+    rows = null;
+    if (open != null) {
+      open.close();
+    }
+  }
+}

@@ -1,0 +1,58 @@
+package io.keyline.oracle;
+
+import java.time.LocalDateTime;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A row of {@code V$LOGMNR_CONTENTS}, joined with its continuation rows.
+ *
+ * @param xid the eight bytes of the XID, in the order in which they are shown
+ * @param undo whether it undoes an earlier row
+ * @param object the number of its table or partition, or 0
+ * @param time on the server's clock. Read for the end of a transaction only
+ * @param splitCharacter whether a character was cut in two between rows, and so replaced
+ */
+record MinedRow(
+    long scn,
+    int code,
+    long xid,
+    int thread,
+    boolean undo,
+    int status,
+    long object,
+    @Nullable String owner,
+    @Nullable String table,
+    @Nullable String rowId,
+    @Nullable String user,
+    @Nullable LocalDateTime time,
+    @Nullable String info,
+    String sql,
+    boolean splitCharacter) {
+
+  static final int INTERNAL = 0;
+  static final int INSERT = 1;
+  static final int DELETE = 2;
+  static final int UPDATE = 3;
+  static final int DDL = 5;
+  static final int START = 6;
+  static final int COMMIT = 7;
+  static final int REPLICATION_MARKER = 27;
+  static final int MISSING_SCN = 34;
+  static final int ROLLBACK = 36;
+  static final int UNSUPPORTED = 255;
+
+  /** Whether it selects the row whose LOB, XML or extended string is written next. */
+  boolean isLocator() {
+    return code == 9 || code == 68 || code == 91;
+  }
+
+  /** Whether LogMiner says that redo is missing here. */
+  boolean marksHole() {
+    return code == MISSING_SCN || status == 1291;
+  }
+
+  /** Status 2 is not among these: it marks redo older than the dictionary, which is read. */
+  boolean isUnreliable() {
+    return status != 0 && status != 2 && status != 5;
+  }
+}

@@ -1,0 +1,124 @@
+package io.keyline.oracle;
+
+import io.keyline.table.TableId;
+import java.nio.ByteBuffer;
+import java.sql.ResultSet;
+import java.sql.SQLException;
+import java.sql.SQLRecoverableException;
+import java.time.LocalDateTime;
+import java.util.ArrayList;
+import java.util.Collection;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** The query of {@code V$LOGMNR_CONTENTS}. It lets through a little more than is needed. */
+final class MiningQuery {
+  private static final char REPLACEMENT = '\uFFFD';
+  private static final String SELECT =
+      """
+      SELECT SCN, OPERATION_CODE, XID, THREAD#, ROLLBACK, STATUS, DATA_OBJ#, SEG_OWNER, TABLE_NAME,
+        ROW_ID, USERNAME, TIMESTAMP, INFO, CSF, SQL_REDO
+      FROM V$LOGMNR_CONTENTS WHERE SCN > ? AND SCN <= ?
+      AND (OPERATION_CODE = 34 OR STATUS = 1291 OR (\
+      """;
+
+  private final String sql;
+  private final List<Object> filterBinds = new ArrayList<>();
+
+  MiningQuery(Collection<FollowedTable> tables, @Nullable String pdb) {
+    StringBuilder text = new StringBuilder(SELECT);
+    if (pdb != null) {
+      text.append("SRC_CON_NAME = ? AND ");
+      filterBinds.add(pdb);
+    }
+    // These rows name no table of ours, and are the same whichever tables are followed.
+    text.append("(OPERATION_CODE IN (5, 6, 7, 27, 36)");
+    if (!tables.isEmpty()) {
+      List<TableId> ids = tables.stream().map(FollowedTable::id).toList();
+      List<String> owners = ids.stream().map(TableId::schema).distinct().toList();
+      List<String> names = ids.stream().map(TableId::name).distinct().toList();
+      text.append(" OR (OPERATION_CODE IN (1, 2, 3, 255) AND (SEG_OWNER = 'UNKNOWN'")
+          .append(" OR TABLE_NAME LIKE 'OBJ#%')) OR (OPERATION_CODE IN (1, 2, 3, 255");
+      if (tables.stream().anyMatch(FollowedTable::hasLobs)) {
+        text.append(", 0, 9, 10, 11, 29, 68, 70, 71, 91, 92, 93");
+      }
+      text.append(") AND (")
+          .append(SqlText.in("DATA_OBJ#", "?", tables.size()))
+          .append(" OR (")
+          .append(SqlText.in("SEG_OWNER", "?", owners.size()))
+          .append(" AND ")
+          .append(SqlText.in("TABLE_NAME", "?", names.size()))
+          .append(")))");
+      tables.forEach(table -> filterBinds.add(table.segments().object()));
+      filterBinds.addAll(owners);
+      filterBinds.addAll(names);
+    }
+    this.sql = text.append(")))").toString();
+  }
+
+  /** It has no ORDER BY: rows come in the order of the redo, which no column gives. */
+  String sql() {
+    return sql;
+  }
+
+  List<Object> binds(long after, long bound) {
+    List<Object> binds = new ArrayList<>(List.of(after, bound));
+    binds.addAll(filterBinds);
+    return binds;
+  }
+
+  /** The next whole row, or null at the end. Only the columns that its kind needs are decoded. */
+  static @Nullable MinedRow next(ResultSet rows) throws SQLException {
+    if (!rows.next()) {
+      return null;
+    }
+    long scn = rows.getLong(1);
+    int code = rows.getInt(2);
+    byte[] xidBytes = rows.getBytes(3);
+    long xid = xidBytes == null || xidBytes.length != 8 ? 0 : ByteBuffer.wrap(xidBytes).getLong();
+    int thread = rows.getInt(4);
+    boolean undo = rows.getInt(5) == 1;
+    int status = rows.getInt(6);
+    boolean isEnd = code == MinedRow.COMMIT || code == MinedRow.ROLLBACK;
+    if (isEnd || code == MinedRow.START) {
+      String user = isEnd ? null : rows.getString(11);
+      LocalDateTime time = isEnd ? rows.getObject(12, LocalDateTime.class) : null;
+      return new MinedRow(
+          scn, code, xid, thread, undo, status, 0, null, null, null, user, time, null, "", false);
+    }
+    long object = rows.getLong(7);
+    String owner = rows.getString(8);
+    String table = rows.getString(9);
+    String rowId = rows.getString(10);
+    String info = rows.getString(13);
+    boolean continues = rows.getInt(14) == 1;
+    String sql = piece(rows);
+    boolean split = false;
+    if (continues) {
+      StringBuilder whole = new StringBuilder(sql);
+      while (continues) {
+        if (!rows.next()) {
+          throw new SQLRecoverableException(
+              "The mined rows end inside the statement at SCN " + scn);
+        }
+        continues = rows.getInt(14) == 1;
+        String piece = piece(rows);
+        split |= piece.indexOf(REPLACEMENT) == 0;
+        whole.append(piece);
+      }
+      sql = whole.toString();
+    }
+    return new MinedRow(
+        scn, code, xid, thread, undo, status, object, owner, table, rowId, null, null, info, sql,
+        split);
+  }
+
+  static boolean holdsReplacement(@Nullable Object value) {
+    return value instanceof String text && text.indexOf(REPLACEMENT) >= 0;
+  }
+
+  private static String piece(ResultSet rows) throws SQLException {
+    String piece = rows.getString(15);
+    return piece == null ? "" : piece;
+  }
+}

@@ -1,0 +1,12 @@
+package io.keyline.oracle;
+
+import io.keyline.connect.KeylineSourceTask;
+import io.keyline.source.SourceDriver;
+
+/** The one task of an {@link OracleLogMinerSourceConnector}: a database has one stream of redo. */
+public final class OracleLogMinerSourceTask extends KeylineSourceTask {
+  @Override
+  protected SourceDriver driver() {
+    return new OracleDriver();
+  }
+}

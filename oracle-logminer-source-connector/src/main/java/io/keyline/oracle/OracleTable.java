@@ -1,0 +1,218 @@
+package io.keyline.oracle;
+
+import io.keyline.oracle.Storage.Organization;
+import io.keyline.oracle.StoredColumn.Role;
+import io.keyline.oracle.redo.OracleType.Family;
+import io.keyline.source.Capture;
+import io.keyline.source.SourceTable;
+import io.keyline.table.Addressing;
+import io.keyline.table.Column;
+import io.keyline.table.DeclaredKey;
+import io.keyline.table.Problem;
+import io.keyline.table.TableDefinition;
+import io.keyline.table.TableId;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+
+/** A table as the dictionary showed it. */
+final class OracleTable implements SourceTable {
+  private static final int MAX_MINED_NAME = 30;
+
+  private final TableDefinition definition;
+  private final List<StoredColumn> stored;
+  private final List<StoredColumn> columns;
+  private final Storage storage;
+  private final Segments segments;
+  private final DatabaseFacts database;
+  private final boolean logsAllColumns;
+
+  OracleTable(
+      TableId id,
+      List<StoredColumn> stored,
+      List<DeclaredKey> keys,
+      Storage storage,
+      Segments segments,
+      DatabaseFacts database,
+      boolean logsAllColumns) {
+    this.stored = List.copyOf(stored);
+    this.columns = stored.stream().filter(StoredColumn::isReplicable).toList();
+    this.storage = storage;
+    this.segments = segments;
+    this.database = database;
+    this.logsAllColumns = logsAllColumns;
+    List<String> names = columns.stream().map(StoredColumn::name).toList();
+    this.definition =
+        new TableDefinition(
+            id,
+            columns.stream()
+                .map(
+                    c -> new Column(c.name(), c.type().mapped(), c.type().declared(), c.nullable()))
+                .toList(),
+            keys.stream().filter(key -> names.containsAll(key.columns())).toList(),
+            new Addressing(Addressing.Kind.ROWID, storage.unsafeRowidBecause()));
+  }
+
+  static OracleTable of(Capture capture) {
+    return (OracleTable) capture.table();
+  }
+
+  @Override
+  public TableDefinition definition() {
+    return definition;
+  }
+
+  /** Hidden and virtual ones too. */
+  List<StoredColumn> storedColumns() {
+    return stored;
+  }
+
+  /** One for each column of the definition. */
+  List<StoredColumn> columns() {
+    return columns;
+  }
+
+  Storage storage() {
+    return storage;
+  }
+
+  Segments segments() {
+    return segments;
+  }
+
+  DatabaseFacts database() {
+    return database;
+  }
+
+  @Override
+  public String log() {
+    return "redo";
+  }
+
+  @Override
+  public long estimatedRows() {
+    return storage.estimatedRows();
+  }
+
+  @Override
+  public List<Problem> problems(Capture capture) {
+    return obstacles();
+  }
+
+  /** What prevents capturing the table, whatever its key and whichever columns are excluded. */
+  List<Problem> obstacles() {
+    TableId id = definition.id();
+    String alter = "ALTER TABLE " + SqlText.show(id);
+    if (storage.organization() == Organization.TEMPORARY || isExternal()) {
+      return List.of(
+          problem(id + " is a temporary or external table, which has no redo.", "Leave it out."));
+    }
+    List<Problem> problems = new ArrayList<>();
+    if (!logsAllColumns) {
+      problems.add(
+          problem(
+              id + " does not log all its columns with each change.",
+              "Run: " + alter + " ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS;"));
+    }
+    if (storage.noLogging() && !database.forcesLogging()) {
+      problems.add(
+          problem(
+              id + " is NOLOGGING, so a direct-path load would leave no redo.",
+              "Run: " + alter + " LOGGING;"));
+    }
+    if (isTooLong(id.schema())) {
+      problems.add(tooLong("The name of the schema of " + id, "Move the table to another schema."));
+    }
+    if (isTooLong(id.name())) {
+      problems.add(tooLong("The name of " + id, "Run: " + alter + " RENAME TO <shorter name>;"));
+    }
+    for (StoredColumn column : columns) {
+      String subject = "column " + column.name() + " of " + id;
+      String name = SqlText.show(column.name());
+      if (isTooLong(column.name())) {
+        problems.add(
+            tooLong(
+                "The name of " + subject,
+                "Run: " + alter + " RENAME COLUMN " + name + " TO <shorter name>;"));
+      }
+      if (column.type().family() == Family.UNMINABLE) {
+        problems.add(
+            problem(
+                "The "
+                    + subject
+                    + " is of type "
+                    + column.type().declared()
+                    + ", and changes to a table with such a column cannot be mined, even if it is"
+                    + " excluded.",
+                "Leave the table out, or move that data elsewhere and run: "
+                    + alter
+                    + " DROP COLUMN "
+                    + name
+                    + ";"));
+      }
+    }
+    return problems;
+  }
+
+  private boolean isExternal() {
+    return storage.organization() == Organization.HEAP
+        && !storage.partitioned()
+        && segments.dataObjects().isEmpty();
+  }
+
+  private static boolean isTooLong(String name) {
+    return name.length() > MAX_MINED_NAME;
+  }
+
+  private static Problem tooLong(String subject, String cure) {
+    return problem(
+        subject + " is longer than the " + MAX_MINED_NAME + " characters that LogMiner supports.",
+        cure);
+  }
+
+  private static Problem problem(String cause, String cure) {
+    return new Problem(OracleSettings.TABLES, cause, cure);
+  }
+
+  @Override
+  public List<String> warnings() {
+    TableId id = definition.id();
+    List<String> warnings = new ArrayList<>();
+    named(Role.VIRTUAL)
+        .map(name -> "Column " + name + " of " + id + " is virtual, and is not replicated.")
+        .forEach(warnings::add);
+    named(Role.IDENTITY)
+        .map(
+            name ->
+                id
+                    + " has the identity column "
+                    + name
+                    + ". Oracle does not promise to mine such a table; it halts if a change comes"
+                    + " as UNSUPPORTED.")
+        .forEach(warnings::add);
+    if (storage.compression() != null && storage.unsafeRowidBecause() == null) {
+      warnings.add(
+          id + " is compressed. A ROWID key relies on compression leaving ROWIDs as they are.");
+    }
+    return warnings;
+  }
+
+  private Stream<String> named(Role role) {
+    return stored.stream().filter(column -> column.role() == role).map(StoredColumn::name);
+  }
+
+  @Override
+  public String fingerprint() {
+    return Fingerprint.of(segments.object(), columns);
+  }
+
+  @Override
+  public Evolution since(String fingerprint) {
+    return Fingerprint.compare(fingerprint, definition.id(), segments.object(), columns);
+  }
+
+  @Override
+  public String memo() {
+    return KnownSegments.of(segments.dataObjects()).toString();
+  }
+}

@@ -1,0 +1,93 @@
+package io.keyline.oracle;
+
+import io.keyline.source.Followed;
+import io.keyline.source.Log;
+import io.keyline.source.LogReader;
+import io.keyline.source.Position;
+import io.keyline.source.SourceException;
+import io.keyline.table.Problem;
+import java.time.Duration;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import java.util.stream.Collectors;
+
+/** A database's redo, of all its threads. */
+final class RedoLog implements Log {
+  private static final int START_ATTEMPTS = 20;
+  private static final Duration START_PAUSE = Duration.ofMillis(100);
+
+  private final Sessions sessions;
+  private final ControlFile controlFile;
+  private final String incarnation;
+
+  RedoLog(Sessions sessions) {
+    this.sessions = sessions;
+    this.controlFile = new ControlFile(sessions.root());
+    this.incarnation = controlFile.now().incarnation();
+  }
+
+  @Override
+  public String identity() {
+    if (sessions.settings().pdb() == null) {
+      return incarnation;
+    }
+    // A pluggable database can be cloned or flashed back with no change to its container.
+    Session pdb = sessions.tables();
+    long id = pdb.one("SELECT DBID FROM V$PDBS", row -> row.getLong(1));
+    long reset =
+        pdb.one(
+            "SELECT MAX(INCARNATION_SCN) FROM V$PDB_INCARNATION WHERE STATUS = 'CURRENT'",
+            row -> row.getLong(1));
+    return incarnation + ", PDB " + id + " reset at SCN " + reset;
+  }
+
+  @Override
+  public Position head() {
+    return Positions.after(controlFile.now().scn());
+  }
+
+  @Override
+  public Position floor() {
+    // In this order: a transaction that begins between the two queries lies after the first.
+    long current = controlFile.now().scn();
+    for (int attempt = 0; attempt < START_ATTEMPTS; attempt++) {
+      // Asked in the tables' container, since the root shows a common user only its own.
+      long oldest =
+          sessions
+              .tables()
+              .one(
+                  "SELECT MIN(START_SCN), COUNT(*) FROM GV$TRANSACTION",
+                  row -> row.getLong(2) == 0 ? current : row.getLong(1));
+      if (oldest > 0) {
+        return Positions.after(Math.min(current, oldest) - 1);
+      }
+      Pause.of(START_PAUSE);
+    }
+    throw SourceException.retriable(
+        new Problem(
+            OracleSettings.URL,
+            "A transaction in GV$TRANSACTION has no START_SCN, so it is not known where to begin.",
+            "If it stays so, end that transaction."),
+        null);
+  }
+
+  @Override
+  public LogReader open(Position after, List<Followed> tables) {
+    return new RedoReader(sessions, incarnation, Positions.completedScn(after), tables);
+  }
+
+  @Override
+  public String oldestNeeded(Position restart) {
+    long scn = Positions.completedScn(restart) + 1;
+    Map<Integer, LogFile> oldest = new TreeMap<>();
+    controlFile.logs(scn).stream()
+        .filter(log -> log.next() > scn)
+        .sorted(Comparator.comparingLong(LogFile::sequence))
+        .forEachOrdered(log -> oldest.putIfAbsent(log.thread(), log));
+    return oldest.values().stream()
+        .map(LogFile::toString)
+        .collect(Collectors.joining(", ", "", " (SCN " + scn + ")"));
+  }
+}

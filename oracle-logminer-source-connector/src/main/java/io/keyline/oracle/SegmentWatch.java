@@ -1,0 +1,120 @@
+package io.keyline.oracle;
+
+import io.keyline.source.LogEvent;
+import io.keyline.source.Position;
+import io.keyline.table.Problem;
+import io.keyline.table.TableId;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import java.util.function.Function;
+import java.util.function.Supplier;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * Notices a table that was replaced, moved or emptied with no DDL logged under its name. The
+ * catalog is ahead of the stream, so a look at it is judged only when the stream has caught up with
+ * it.
+ */
+final class SegmentWatch {
+  private static final Duration SOON = Duration.ofSeconds(5);
+
+  private final List<FollowedTable> tables;
+  private final Duration interval;
+  private final Supplier<ControlFile.Now> clock;
+  private final Function<List<TableId>, Map<TableId, Segments>> catalog;
+  private final Map<TableId, KnownSegments> remembered = new HashMap<>();
+  private final Set<TableId> suspects = new HashSet<>();
+  private long lookedAt;
+  private @Nullable Look look;
+
+  private record Look(long before, ControlFile.Now after, Map<TableId, Segments> segments) {}
+
+  SegmentWatch(
+      List<FollowedTable> tables,
+      Duration interval,
+      Supplier<ControlFile.Now> clock,
+      Function<List<TableId>, Map<TableId, Segments>> catalog) {
+    this.tables = new ArrayList<>(tables);
+    this.interval = interval;
+    this.clock = clock;
+    this.catalog = catalog;
+    this.lookedAt = System.nanoTime() - interval.toNanos();
+    tables.forEach(table -> remembered.put(table.id(), table.known()));
+  }
+
+  void lookIfDue() {
+    if (look == null && !tables.isEmpty() && isDue()) {
+      long before = clock.get().scn();
+      Map<TableId, Segments> segments =
+          catalog.apply(tables.stream().map(FollowedTable::id).toList());
+      look = new Look(before, clock.get(), segments);
+      lookedAt = System.nanoTime();
+    }
+  }
+
+  private boolean isDue() {
+    long age = System.nanoTime() - lookedAt;
+    return age >= interval.toNanos()
+        || (age >= SOON.toNanos()
+            && (!suspects.isEmpty()
+                || tables.stream()
+                    .anyMatch(table -> !table.known().equals(remembered.get(table.id())))));
+  }
+
+  /** What the pending look shows, as a transaction of its own at the position that was reached. */
+  List<LogEvent> judge(Position position) {
+    Look seen = look;
+    if (seen == null || position.major() <= seen.after().scn()) {
+      return List.of();
+    }
+    look = null;
+    String transaction = "catalog@" + position.major();
+    List<LogEvent> events = new ArrayList<>();
+    for (FollowedTable table : List.copyOf(tables)) {
+      if (table.renumberedAt() >= seen.before() || !position.isAfter(table.since())) {
+        suspects.remove(table.id());
+        continue;
+      }
+      Segments segments = seen.segments().get(table.id());
+      String fault = faultOf(table, segments);
+      if (fault == null && segments != null) {
+        suspects.remove(table.id());
+        KnownSegments known = KnownSegments.of(segments.dataObjects());
+        table.learn(known);
+        if (!known.equals(remembered.put(table.id(), known))) {
+          events.add(new LogEvent.Remember(transaction, position, table.id(), known.toString()));
+        }
+      } else if (!suspects.add(table.id())) {
+        // Only at the second look: DDL may change the catalog a moment before it is logged.
+        suspects.remove(table.id());
+        tables.remove(table);
+        Problem problem = new Problem(OracleSettings.TABLES, table.id() + " " + fault + ".", "");
+        events.add(
+            new LogEvent.Invalid(transaction, position, table.id(), problem, segments != null));
+      }
+    }
+    if (!events.isEmpty()) {
+      long millis = seen.after().time().toInstant().toEpochMilli();
+      events.add(new LogEvent.Commit(transaction, position, millis, null));
+    }
+    return events;
+  }
+
+  private static @Nullable String faultOf(FollowedTable table, @Nullable Segments segments) {
+    if (segments == null) {
+      return "no longer exists, or may no longer be read";
+    }
+    if (segments.object() != table.segments().object()) {
+      return "was replaced by another table, or redefined";
+    }
+    return table.known().surviveIn(segments.dataObjects())
+        ? null
+        : "has a new data object number that no logged DDL explains, so it was moved, emptied or"
+            + " exchanged";
+  }
+}

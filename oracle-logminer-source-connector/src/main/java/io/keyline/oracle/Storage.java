@@ -1,0 +1,47 @@
+package io.keyline.oracle;
+
+import org.jspecify.annotations.Nullable;
+
+/**
+ * How a table keeps its rows.
+ *
+ * @param compression {@code COMPRESS_FOR}, such as BASIC or QUERY HIGH
+ * @param estimatedRows by its statistics, or -1
+ */
+record Storage(
+    Organization organization,
+    boolean partitioned,
+    boolean rowMovement,
+    boolean noLogging,
+    @Nullable String compression,
+    long estimatedRows) {
+
+  enum Organization {
+    HEAP,
+    INDEX,
+    CLUSTER,
+    TEMPORARY
+  }
+
+  /** Why a ROWID does not stay with its row, if it does not. */
+  @Nullable String unsafeRowidBecause() {
+    if (organization == Organization.INDEX) {
+      return "it is index-organized";
+    }
+    if (organization == Organization.CLUSTER) {
+      return "it is stored in a cluster";
+    }
+    if (rowMovement) {
+      return "row movement is enabled for it (ALTER TABLE ... DISABLE ROW MOVEMENT turns it off)";
+    }
+    if (compression != null && (compression.contains("QUERY") || compression.contains("ARCHIVE"))) {
+      return "it uses hybrid columnar compression, under which an update moves the row";
+    }
+    return null;
+  }
+
+  /** The ROWID of an index-organized row is its key in disguise, and the redo does not have it. */
+  boolean hasRowids() {
+    return organization != Organization.INDEX;
+  }
+}

@@ -1,0 +1,25 @@
+package io.keyline.oracle;
+
+import io.keyline.oracle.redo.OracleType;
+
+/**
+ * A column as {@code ALL_TAB_COLS} shows it.
+ *
+ * @param segment its place in the stored row, from 1, or 0 if it has none
+ */
+record StoredColumn(
+    String name, OracleType type, Role role, int segment, boolean nullable, boolean hasDefault) {
+
+  enum Role {
+    PLAIN,
+    IDENTITY,
+    /** Computed when it is read, and never logged. */
+    VIRTUAL,
+    /** Oracle's own, or set unused. It takes a place in the row all the same. */
+    HIDDEN
+  }
+
+  boolean isReplicable() {
+    return role == Role.PLAIN || role == Role.IDENTITY;
+  }
+}

@@ -1,0 +1,92 @@
+package io.keyline.oracle;
+
+import io.keyline.source.LogEvent;
+import io.keyline.table.Problem;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.HashSet;
+import java.util.HexFormat;
+import java.util.List;
+import java.util.Map;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/** What a reader holds of an open transaction. Its changes are handed on as they come. */
+final class Transaction {
+  private final long xid;
+  private final long firstScn;
+  private final List<LogEvent> out;
+  private @Nullable String id;
+  private @Nullable String user;
+  private boolean hasEvents;
+
+  /** For each table, the change whose rows are still being gathered. */
+  final Map<FollowedTable, LobGroup> groups = new HashMap<>();
+
+  /** Tables in which a LOB that is not replicated was written in a row that was not named. */
+  final Set<FollowedTable> unseenLobWrites = new HashSet<>();
+
+  /** Tables whose data object numbers change if this commits. */
+  final List<FollowedTable> renumbers = new ArrayList<>();
+
+  private final Set<FollowedTable> invalid = new HashSet<>();
+
+  Transaction(long xid, long firstScn, List<LogEvent> out) {
+    this.xid = xid;
+    this.firstScn = firstScn;
+    this.out = out;
+  }
+
+  long xid() {
+    return xid;
+  }
+
+  long firstScn() {
+    return firstScn;
+  }
+
+  String id() {
+    if (id == null) {
+      id = HexFormat.of().withUpperCase().toHexDigits(xid);
+    }
+    return id;
+  }
+
+  @Nullable String user() {
+    return user;
+  }
+
+  void setUser(@Nullable String name) {
+    user = "UNKNOWN".equals(name) ? null : name;
+  }
+
+  boolean hasEvents() {
+    return hasEvents;
+  }
+
+  void emit(LogEvent event) {
+    hasEvents = true;
+    out.add(event);
+  }
+
+  boolean hasInvalidated(FollowedTable table) {
+    return invalid.contains(table);
+  }
+
+  /** A new copy is all that this takes. */
+  void invalidate(FollowedTable table, long scn, String cause) {
+    invalidate(table, scn, new Problem(OracleSettings.TABLES, cause, ""), true);
+  }
+
+  /** The cure has to come before a new copy. */
+  void invalidate(FollowedTable table, long scn, String cause, String cure) {
+    invalidate(table, scn, new Problem(OracleSettings.TABLES, cause, cure), false);
+  }
+
+  private void invalidate(FollowedTable table, long scn, Problem problem, boolean copyCures) {
+    groups.remove(table);
+    if (invalid.add(table)) {
+      emit(new LogEvent.Invalid(id(), Positions.entry(scn), table.id(), problem, copyCures));
+    }
+  }
+}
