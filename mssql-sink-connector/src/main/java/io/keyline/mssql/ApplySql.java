@@ -1,0 +1,239 @@
+package io.keyline.mssql;
+
+import static java.util.stream.Collectors.joining;
+
+import io.keyline.mssql.NetChanges.Action;
+import io.keyline.mssql.SinkSettings.ApplyStatements;
+import io.keyline.mssql.SqlType.Family;
+import java.util.Comparator;
+import java.util.List;
+import java.util.Optional;
+import java.util.StringJoiner;
+
+/**
+ * The statements that check and apply a staged batch. The target is {@code t}, the stage {@code s}.
+ *
+ * <p>The target's index may take different keys for one: by collation, by trailing blanks, or by
+ * one computed key. So rows are found through the index, and then compared exactly.
+ */
+final class ApplySql {
+  private static final String LOCKED = " AS t WITH (UPDLOCK, HOLDLOCK)";
+  private static final String DELETES = "s.act = " + Action.DELETE.code;
+  private static final String WRITES = "s.act <> " + Action.DELETE.code;
+  private static final String OVERWRITES = "s.act = " + Action.WRITE.code;
+
+  private final TargetName table;
+  private final String stage;
+  private final List<Binding> bindings;
+  private final List<Binding> key;
+  private final List<Binding> written;
+
+  ApplySql(TargetName table, String stage, List<Binding> bindings) {
+    this.table = table;
+    this.stage = stage;
+    this.bindings = bindings;
+    this.key =
+        bindings.stream()
+            .filter(binding -> binding.feed().inKey())
+            .sorted(Comparator.comparingInt(binding -> binding.feed().keyPlace()))
+            .toList();
+    this.written = bindings.stream().filter(binding -> !binding.column().generated()).toList();
+  }
+
+  /** Key columns take the target's collation: tempdb's would not join, or would not seek. */
+  String createStage() {
+    StringJoiner columns =
+        new StringJoiner(", ", "(n int NULL, act smallint NULL, asked bit NULL, ", ")");
+    for (Binding binding : bindings) {
+      boolean collated = binding.feed().inKey() && binding.column().type().family() == Family.TEXT;
+      columns.add(
+          binding.staged()
+              + " "
+              + binding.stagedType()
+              + SqlType.collate(collated ? binding.column().collation() : null)
+              + " NULL");
+    }
+    return "DROP TABLE IF EXISTS " + stage + "; CREATE TABLE " + stage + " " + columns + ";";
+  }
+
+  /** No rows, but the columns as they are now. */
+  String describe() {
+    return "SELECT * FROM " + table + " WHERE 1 = 0;";
+  }
+
+  /** The numbers of the inserts whose key the target holds. */
+  String held() {
+    return "SELECT s.n FROM "
+        + stage
+        + " AS s JOIN "
+        + table
+        + LOCKED
+        + " ON "
+        + same("s")
+        + " WHERE s.asked = 1;";
+  }
+
+  /** Whether the target can take two different keys for one. */
+  boolean canCollide() {
+    return !exact("s").isEmpty();
+  }
+
+  /** A row's number, and the other key that the target holds in its place and is not to delete. */
+  String collisionWithHeld() {
+    return "SELECT TOP 1 s.n, "
+        + key.stream().map(binding -> "t." + binding.quoted()).collect(joining(", "))
+        + " FROM "
+        + stage
+        + " AS s JOIN "
+        + table
+        + LOCKED
+        + " ON "
+        + indexed("s")
+        + " WHERE "
+        + WRITES
+        + " AND CASE WHEN "
+        + exact("s")
+        + " THEN 1 ELSE 0 END = 0 AND NOT EXISTS (SELECT 1 FROM "
+        + stage
+        + " AS d WHERE d.act = "
+        + Action.DELETE.code
+        + " AND "
+        + same("d")
+        + ") ORDER BY s.n;";
+  }
+
+  /** The numbers of two staged rows that the target would take for one. */
+  String collisionInBatch() {
+    return "SELECT TOP 1 MIN(s.n), MAX(s.n) FROM "
+        + stage
+        + " AS s WHERE "
+        + WRITES
+        + " GROUP BY "
+        + key.stream()
+            .filter(binding -> binding.feed().indexed())
+            .map(binding -> binding.value("s"))
+            .collect(joining(", "))
+        + " HAVING COUNT(*) > 1;";
+  }
+
+  /** The identity column that the records fill, if there is one. */
+  Optional<Binding> identity() {
+    return written.stream().filter(binding -> binding.column().identity()).findFirst();
+  }
+
+  /** The number of a row that would change its identity, which no statement can do. */
+  String changedIdentity(Binding identity) {
+    return "SELECT TOP 1 s.n FROM "
+        + stage
+        + " AS s JOIN "
+        + table
+        + " AS t ON "
+        + same("s")
+        + " WHERE "
+        + OVERWRITES
+        + " AND t."
+        + identity.quoted()
+        + " <> "
+        + identity.value("s")
+        + ";";
+  }
+
+  String identityInsert(String onOrOff) {
+    return identity().isEmpty() ? "" : "SET IDENTITY_INSERT " + table + " " + onOrOff + ";\n";
+  }
+
+  /** Applies the stage, and leaves it empty. */
+  String apply(ApplyStatements statements, boolean deletes, boolean writes) {
+    String joined = " FROM " + table + " AS t JOIN " + stage + " AS s ON " + same("s") + " WHERE ";
+    String delete = deletes ? "DELETE t" + joined + DELETES + ";\n" : "";
+    String clear = "TRUNCATE TABLE " + stage + ";";
+    if (!writes) {
+      return delete + clear;
+    }
+    String assignments =
+        written.stream()
+            .filter(binding -> !binding.feed().inKey() && !binding.column().identity())
+            .map(binding -> binding.quoted() + " = " + binding.value("s"))
+            .collect(joining(", "));
+    String columns = written.stream().map(Binding::quoted).collect(joining(", "));
+    String values = written.stream().map(binding -> binding.value("s")).collect(joining(", "));
+    String apply =
+        switch (statements) {
+          case MERGE ->
+              "MERGE INTO "
+                  + table
+                  + " WITH (UPDLOCK, HOLDLOCK) AS t USING "
+                  + stage
+                  + " AS s ON "
+                  + same("s")
+                  + (deletes ? "\nWHEN MATCHED AND " + DELETES + " THEN DELETE" : "")
+                  + (assignments.isEmpty()
+                      ? ""
+                      : "\nWHEN MATCHED AND " + OVERWRITES + " THEN UPDATE SET " + assignments)
+                  + "\nWHEN NOT MATCHED AND "
+                  + WRITES
+                  + " THEN INSERT ("
+                  + columns
+                  + ") VALUES ("
+                  + values
+                  + ");\n";
+          case SEPARATE ->
+              delete
+                  + (assignments.isEmpty()
+                      ? ""
+                      : "UPDATE t SET " + assignments + joined + OVERWRITES + ";\n")
+                  + "INSERT INTO "
+                  + table
+                  + " ("
+                  + columns
+                  + ") SELECT "
+                  + values
+                  + " FROM "
+                  + stage
+                  + " AS s WHERE "
+                  + WRITES
+                  + " AND NOT EXISTS (SELECT 1 FROM "
+                  + table
+                  + LOCKED
+                  + " WHERE "
+                  + same("s")
+                  + ");\n";
+        };
+    return identityInsert("ON") + apply + identityInsert("OFF") + clear;
+  }
+
+  private String same(String alias) {
+    return canCollide() ? indexed(alias) + " AND " + exact(alias) : indexed(alias);
+  }
+
+  private String indexed(String alias) {
+    return key.stream()
+        .filter(binding -> binding.feed().indexed())
+        .map(binding -> "t." + binding.quoted() + " = " + binding.value(alias))
+        .collect(joining(" AND "));
+  }
+
+  /** What has to hold beyond {@link #indexed} for two keys to be the same. */
+  private String exact(String alias) {
+    StringJoiner terms = new StringJoiner(" AND ");
+    for (Binding binding : key) {
+      SqlType type = binding.column().type();
+      String held = "t." + binding.quoted();
+      String staged = alias + "." + binding.staged();
+      if (type.family() == Family.TEXT) {
+        held = type.isUnicode() ? held : "CAST(" + held + " AS " + binding.stagedType() + ")";
+        String binary = SqlType.collate(SqlType.BINARY_COLLATION);
+        terms.add(held + binary + " = " + staged + binary);
+      } else if (!binding.feed().indexed()) {
+        terms.add(held + " = " + binding.value(alias));
+      }
+      if ((type.family() == Family.TEXT || type.family() == Family.BINARY) && !type.isPadded()) {
+        terms.add("DATALENGTH(" + held + ") = DATALENGTH(" + staged + ")");
+      } else if (type.name().equals("datetimeoffset")) {
+        terms.add(
+            "DATEPART(TZOFFSET, " + held + ") = DATEPART(TZOFFSET, " + binding.value(alias) + ")");
+      }
+    }
+    return terms.toString();
+  }
+}

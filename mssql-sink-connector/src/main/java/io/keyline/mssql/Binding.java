@@ -1,0 +1,100 @@
+package io.keyline.mssql;
+
+import io.keyline.mssql.SqlType.Family;
+import java.util.ArrayList;
+import java.util.List;
+import org.jspecify.annotations.Nullable;
+
+/** A feed, the target's column that it fills, and how its values are staged. */
+record Binding(Feed feed, TargetTable.Column column, Encoder encoder, String staged) {
+  private static final int LONGEST_TIME = "2024-02-29T13:14:15.1234567+05:45".length();
+
+  /** Leaves out what the target computes by itself, unless rows are found by it. */
+  static List<Binding> of(List<Feed> feeds, TargetTable table) throws TableFault {
+    List<Binding> bindings = new ArrayList<>();
+    for (Feed feed : feeds) {
+      TargetTable.Column column =
+          table
+              .column(feed.target())
+              .orElseThrow(
+                  () ->
+                      new TableFault(
+                          "The target has no column "
+                              + feed.target()
+                              + ". Add it, or map it with table.<T>.columns.rename."));
+      if (!column.generated() || feed.inKey()) {
+        Encoder encoder =
+            Encoder.of(feed, column)
+                .orElseThrow(
+                    () ->
+                        new TableFault(
+                            "The target's column "
+                                + column.name()
+                                + " is "
+                                + column.type()
+                                + ", which cannot hold the source's "
+                                + feed.source().sourceType()
+                                + " exactly. Make it "
+                                + feed.type()
+                                + "."));
+        bindings.add(new Binding(feed, column, encoder, "c" + bindings.size()));
+      }
+    }
+    return bindings;
+  }
+
+  /** Bulk copy is only trusted with Unicode text, and dates are safest as text too. */
+  SqlType stagedType() {
+    SqlType type = column.type();
+    return switch (type.family()) {
+      case TEXT -> SqlType.nvarchar(type.size());
+      case TEMPORAL -> SqlType.nvarchar(LONGEST_TIME);
+      case GUID -> SqlType.nvarchar(36);
+      case BINARY -> SqlType.varbinary(type.size());
+      case DECIMAL -> SqlType.decimal(type.size(), type.scale());
+      case BIT, INTEGER, FLOAT, OTHER -> type;
+    };
+  }
+
+  /** The staged value in the column's own type, so that a comparison can seek its index. */
+  String value(String alias) {
+    Family family = column.type().family();
+    boolean converts =
+        family == Family.TEMPORAL
+            || family == Family.GUID
+            || (feed.inKey() && family == Family.TEXT && !column.type().isUnicode());
+    return converts
+        ? "CAST(" + alias + "." + staged + " AS " + column.type() + ")"
+        : alias + "." + staged;
+  }
+
+  String quoted() {
+    return TargetName.quote(column.name());
+  }
+
+  @Nullable Object encode(Change change, Tally tally) throws RowFault {
+    try {
+      Object value = feed.read(change);
+      if (value != null) {
+        return encoder.encode(value, tally);
+      }
+      if (feed.inKey() || !column.nullable()) {
+        throw new BadValue("is NULL");
+      }
+      return null;
+    } catch (BadValue e) {
+      throw new RowFault(
+          RowFault.Reason.BAD_ROW,
+          change,
+          "Column "
+              + column.name()
+              + ", a "
+              + column.type()
+              + ", cannot hold the value of the row "
+              + change.key()
+              + ": it "
+              + e.getMessage()
+              + ". Alter the column so that it can.");
+    }
+  }
+}

@@ -1,0 +1,115 @@
+package io.keyline.mssql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.keyline.mssql.TableRules.Rules;
+import io.keyline.record.RecordColumn;
+import io.keyline.record.RecordColumn.KeyPart;
+import io.keyline.record.RecordLayout;
+import io.keyline.record.TechnicalField;
+import io.keyline.table.ColumnType;
+import io.keyline.table.ColumnType.Kind;
+import java.math.BigDecimal;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.header.Header;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * What records supply to one column of the target: a column of theirs, or a header.
+ *
+ * @param target the column's name in the target, in any case
+ * @param type the type that Keyline would create
+ * @param keyPlace the place in the record's key, or -1
+ * @param valuePlace the place in the record's value, for a column outside the key
+ */
+record Feed(
+    RecordColumn source,
+    String target,
+    SqlType type,
+    int keyPlace,
+    int valuePlace,
+    @Nullable TechnicalField header) {
+  private static final String RRN = TechnicalField.RRN.header();
+
+  /** The layout's columns in order, and then the technical fields that it lacks. */
+  static List<Feed> of(RecordLayout layout, Rules rules, @Nullable TargetTable table) {
+    List<Feed> feeds = new ArrayList<>();
+    for (RecordColumn column : layout.columns()) {
+      feeds.add(
+          new Feed(
+              column,
+              targetName(column.name(), rules, table),
+              TypeMapping.of(column, rules.numberType()),
+              layout.key().indexOf(column.name()),
+              feeds.size(),
+              null));
+    }
+    for (TechnicalField field : rules.technicalFields()) {
+      if (layout.indexOf(field.header()) < 0) {
+        RecordColumn column = new RecordColumn(field.header(), type(field), "header", KeyPart.NONE);
+        SqlType type =
+            field == TechnicalField.TRANSACTION_OPERATION
+                ? new SqlType("char", 1, 0)
+                : TypeMapping.of(column, rules.numberType());
+        feeds.add(new Feed(column, targetName(column.name(), rules, table), type, -1, -1, field));
+      }
+    }
+    return feeds;
+  }
+
+  private static String targetName(String name, Rules rules, @Nullable TargetTable table) {
+    String renamed = rules.renames().get(name);
+    if (renamed != null || !name.equals(RRN)) {
+      return requireNonNullElse(renamed, name);
+    }
+    String held =
+        Stream.of(rules.rrnName(), RRN, TechnicalField.RRN_ALIAS)
+            .filter(known -> table != null && table.column(known).isPresent())
+            .findFirst()
+            .orElse(rules.rrnName());
+    return rules.renames().getOrDefault(TechnicalField.RRN_ALIAS, held);
+  }
+
+  private static ColumnType type(TechnicalField field) {
+    return switch (field) {
+      case TRANSACTION_OPERATION -> ColumnType.ascii(1);
+      case TRANSACTION_ID -> ColumnType.ascii(128);
+      case TRANSACTION_USER -> ColumnType.text(128);
+      case RECEIVER_LIBRARY, RECEIVER_NAME -> ColumnType.ascii(10);
+      case ROWID -> ColumnType.ascii(18);
+      case TRANSACTION_TIMESTAMP, RRN, SEQUENCE_NUMBER -> ColumnType.of(Kind.INT64);
+    };
+  }
+
+  boolean inKey() {
+    return keyPlace >= 0;
+  }
+
+  boolean indexed() {
+    return inKey() && source.keyPart() != KeyPart.MATCHED;
+  }
+
+  boolean isRowid() {
+    return source.name().equals(TechnicalField.ROWID.header());
+  }
+
+  @Nullable Object read(Change change) throws BadValue {
+    if (header == null) {
+      return inKey()
+          ? change.shape().keyValue(change.record(), keyPlace)
+          : change.shape().value(change.record(), valuePlace);
+    }
+    Header found = change.record().headers().lastWithName(source.name());
+    if (found == null || found.value() == null) {
+      return null;
+    }
+    String text = found.value().toString();
+    try {
+      return source.type().kind() == Kind.INT64 ? new BigDecimal(text) : text;
+    } catch (NumberFormatException e) {
+      throw new BadValue("is not a number");
+    }
+  }
+}

@@ -1,0 +1,32 @@
+package io.keyline.mssql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import io.keyline.record.ControlMessage;
+import org.apache.kafka.connect.sink.SinkRecord;
+
+/** A consumed record, read as far as can be done without the target. */
+sealed interface Item permits Change, Item.Notice, Item.Unreadable {
+  SinkRecord record();
+
+  /** A record of the control topic. */
+  record Notice(SinkRecord record, ControlMessage message) implements Item {}
+
+  /** A record at which its table has to stop. */
+  record Unreadable(SinkRecord record, Origin origin, String problem) implements Item {}
+
+  /** Where the record is, for a message. */
+  default String position() {
+    return "offset "
+        + record().originalKafkaOffset()
+        + " of "
+        + record().originalTopic()
+        + "-"
+        + record().originalKafkaPartition();
+  }
+
+  /** When it was produced, in epoch milliseconds, or 0. */
+  default long producedAt() {
+    return requireNonNullElse(record().timestamp(), 0L);
+  }
+}

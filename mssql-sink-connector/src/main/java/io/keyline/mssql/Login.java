@@ -1,0 +1,110 @@
+package io.keyline.mssql;
+
+import static java.util.Objects.requireNonNullElse;
+
+import com.microsoft.sqlserver.jdbc.SQLServerDriver;
+import java.sql.Connection;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Properties;
+import java.util.Set;
+import java.util.regex.Pattern;
+
+/** Opens connections, and explains a failure without a secret in it. */
+final class Login {
+  private static final String SCHEME = "jdbc:sqlserver://";
+  private static final Pattern URL_SECRET =
+      Pattern.compile("(?i)(?:password|secret|token)\\s*=\\s*(?:\\{((?:[^}]|}})*)}|([^;]*))");
+  private static final Set<Integer> REFUSED = Set.of(18452, 18456, 18470, 18486, 18487, 18488);
+  private static final int NO_DATABASE = 4060;
+
+  private final String url;
+  private final Properties properties = new Properties();
+
+  Login(SinkSettings settings) {
+    url = settings.text(SinkSettings.URL);
+    settings
+        .given()
+        .forEach(
+            (name, value) -> {
+              if (name.startsWith(SinkSettings.DRIVER_PREFIX)) {
+                properties.setProperty(name.substring(SinkSettings.DRIVER_PREFIX.length()), value);
+              } else if (name.equals(SinkSettings.USER) || name.equals(SinkSettings.PASSWORD)) {
+                properties.setProperty(name.equals(SinkSettings.USER) ? "user" : "password", value);
+              }
+            });
+    suggest("applicationName", "Keyline");
+    suggest("loginTimeout", "8");
+    suggest("socketTimeout", Long.toString(settings.number(SinkSettings.QUERY_TIMEOUT) + 30_000));
+    // A connection that the driver revived would have lost its #temp tables.
+    insist("connectRetryCount", "0");
+    insist("sendStringParametersAsUnicode", "true");
+    insist("cacheBulkCopyMetadata", "false");
+    insist("prepareMethod", "prepexec");
+  }
+
+  private void suggest(String name, String value) {
+    if (!Pattern.compile("(?i);\\s*" + name + "\\s*=").matcher(url).find()
+        && properties.stringPropertyNames().stream().noneMatch(name::equalsIgnoreCase)) {
+      properties.setProperty(name, value);
+    }
+  }
+
+  private void insist(String name, String value) {
+    properties.keySet().removeIf(given -> name.equalsIgnoreCase(given.toString()));
+    properties.setProperty(name, value);
+  }
+
+  /** A failure's message is {@link #explain}'s, and it has no cause. */
+  Connection connect() throws SQLException {
+    if (!url.startsWith(SCHEME)) {
+      throw new SQLException(SinkSettings.URL + " has to start with " + SCHEME + ".");
+    }
+    try {
+      return new SQLServerDriver().connect(url, properties);
+    } catch (SQLException e) {
+      throw new SQLException(
+          explain(e),
+          REFUSED.contains(e.getErrorCode()) ? "28000" : e.getSQLState(),
+          e.getErrorCode());
+    }
+  }
+
+  /** The setting that a failure to connect most likely comes from. */
+  static String settingAtFault(SQLException error) {
+    return REFUSED.contains(error.getErrorCode()) ? SinkSettings.PASSWORD : SinkSettings.URL;
+  }
+
+  private String explain(SQLException error) {
+    String said = withoutSecrets(String.valueOf(error.getMessage()));
+    if (REFUSED.contains(error.getErrorCode())) {
+      return "SQL Server refused the login. Check connection.user and connection.password. It said: "
+          + said;
+    }
+    if (error.getErrorCode() == NO_DATABASE) {
+      return "The login cannot open the database. Check databaseName in connection.url, and that the login has a user there. The server said: "
+          + said;
+    }
+    return "Cannot connect to SQL Server. Check the host, port and TLS options in connection.url and connection.properties.*. The driver said: "
+        + said;
+  }
+
+  private String withoutSecrets(String text) {
+    List<String> secrets = new ArrayList<>();
+    for (String name : properties.stringPropertyNames()) {
+      if (URL_SECRET.matcher(name + "=").find()) {
+        secrets.add(properties.getProperty(name));
+      }
+    }
+    URL_SECRET
+        .matcher(url)
+        .results()
+        .forEach(found -> secrets.add(requireNonNullElse(found.group(1), found.group(2))));
+    String clean = text;
+    for (String secret : secrets) {
+      clean = secret.isBlank() ? clean : clean.replace(secret.strip(), "[hidden]");
+    }
+    return clean;
+  }
+}

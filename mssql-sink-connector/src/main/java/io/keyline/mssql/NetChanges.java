@@ -1,0 +1,171 @@
+package io.keyline.mssql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keyline.mssql.SinkSettings.OnDuplicateKey;
+import io.keyline.record.Operation;
+import java.nio.ByteBuffer;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Map;
+import org.jspecify.annotations.Nullable;
+
+/** Reduces a batch to one staged row per key, with the result of applying it record by record. */
+final class NetChanges {
+  /** Where a staged row has its number, its {@link Action}, its question, and its first value. */
+  static final int NUMBER = 0;
+
+  static final int ACTION = 1;
+  static final int ASKED = 2;
+  static final int VALUES = 3;
+
+  /** The outcome if the target holds the key, and if it does not. */
+  enum Action {
+    DELETE(0),
+    WRITE(1),
+    /** The held row stays. */
+    WRITE_IF_ABSENT(2);
+
+    final short code;
+
+    Action(int code) {
+      this.code = (short) code;
+    }
+  }
+
+  /** One key's net change. */
+  static final class Net {
+    private Action action;
+    private Change change;
+    private @Nullable Object[] row;
+    private final @Nullable Change asked;
+
+    private Net(Action action, Change change, @Nullable Object[] row, @Nullable Change asked) {
+      this.action = action;
+      this.change = change;
+      this.row = row;
+      this.asked = asked;
+    }
+
+    /** The record whose values are staged. */
+    Change change() {
+      return change;
+    }
+
+    /** The key's first record, if it is an insert that only the target can tell for a duplicate. */
+    @Nullable Change asked() {
+      return asked;
+    }
+  }
+
+  private final OnDuplicateKey policy;
+  private final int[] keyPlaces;
+  private final Map<Object, Net> byKey;
+  private final List<Net> staged = new ArrayList<>();
+  private final List<Change> duplicates = new ArrayList<>();
+  private int deletes;
+  private boolean asks;
+
+  /**
+   * @param keyPlaces where a staged row has the key's values
+   */
+  NetChanges(OnDuplicateKey policy, int[] keyPlaces, int records) {
+    this.policy = policy;
+    this.keyPlaces = keyPlaces;
+    this.byKey = new LinkedHashMap<>(2 * records);
+  }
+
+  /**
+   * Takes the next record.
+   *
+   * @param replay whether the target may hold it already through no fault of its own
+   */
+  void add(Change change, @Nullable Object[] row, boolean replay) {
+    boolean insert = change.operation() == Operation.INSERT;
+    boolean yields = insert && policy == OnDuplicateKey.SKIP;
+    Action action = change.operation() == Operation.DELETE ? Action.DELETE : Action.WRITE;
+    Object key = key(row);
+    Net net = byKey.get(key);
+    if (net == null) {
+      asks |= insert && !replay;
+      byKey.put(
+          key,
+          new Net(
+              yields ? Action.WRITE_IF_ABSENT : action,
+              change,
+              row,
+              insert && !replay ? change : null));
+      return;
+    }
+    boolean held = net.action != Action.DELETE;
+    if (held && insert && !replay) {
+      duplicates.add(change);
+    }
+    if (!(held && yields)) {
+      net.action = action;
+      net.change = change;
+      net.row = row;
+    }
+  }
+
+  private Object key(@Nullable Object[] row) {
+    if (keyPlaces.length == 1) {
+      return comparable(row[keyPlaces[0]]);
+    }
+    Object[] key = new Object[keyPlaces.length];
+    for (int i = 0; i < key.length; i++) {
+      key[i] = comparable(row[keyPlaces[i]]);
+    }
+    return Arrays.asList(key);
+  }
+
+  private static Object comparable(@Nullable Object value) {
+    return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : requireNonNull(value);
+  }
+
+  /** Numbers the rows, deletes first. No record may be added afterwards. */
+  List<@Nullable Object[]> stage() {
+    for (Net net : byKey.values()) {
+      if (net.action == Action.DELETE) {
+        staged.add(net);
+      }
+    }
+    deletes = staged.size();
+    for (Net net : byKey.values()) {
+      if (net.action != Action.DELETE) {
+        staged.add(net);
+      }
+    }
+    List<@Nullable Object[]> rows = new ArrayList<>(staged.size());
+    for (Net net : staged) {
+      net.row[NUMBER] = rows.size();
+      net.row[ACTION] = net.action.code;
+      net.row[ASKED] = net.asked != null;
+      rows.add(net.row);
+    }
+    return rows;
+  }
+
+  Net staged(int number) {
+    return staged.get(number);
+  }
+
+  /** The inserts whose key an earlier record of the batch left in the table. */
+  List<Change> duplicates() {
+    return duplicates;
+  }
+
+  boolean hasDeletes() {
+    return deletes > 0;
+  }
+
+  boolean hasWrites() {
+    return staged.size() > deletes;
+  }
+
+  boolean asks() {
+    return asks;
+  }
+}

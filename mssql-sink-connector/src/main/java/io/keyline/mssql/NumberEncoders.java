@@ -1,0 +1,145 @@
+package io.keyline.mssql;
+
+import static java.util.Objects.requireNonNull;
+
+import io.keyline.table.ColumnType;
+import io.keyline.table.ColumnType.Kind;
+import io.keyline.table.Values;
+import java.math.BigDecimal;
+import java.math.BigInteger;
+import java.math.RoundingMode;
+
+/** Numbers arrive exactly or not at all: driver and server would both round and wrap in silence. */
+final class NumberEncoders {
+  private static final String OUT_OF_RANGE = "is out of range";
+  private static final String ROUNDED = "would be rounded";
+
+  private NumberEncoders() {}
+
+  static Encoder of(SqlType type) {
+    return switch (type.name()) {
+      case "bit" ->
+          (value, tally) ->
+              value instanceof Boolean ? value : Boolean.valueOf(whole(value, 0, 1) == 1);
+      case "tinyint" -> (value, tally) -> (short) whole(value, 0, 255);
+      case "smallint" ->
+          (value, tally) ->
+              value instanceof Short
+                  ? value
+                  : Short.valueOf((short) whole(value, Short.MIN_VALUE, Short.MAX_VALUE));
+      case "int" ->
+          (value, tally) ->
+              value instanceof Integer
+                  ? value
+                  : Integer.valueOf((int) whole(value, Integer.MIN_VALUE, Integer.MAX_VALUE));
+      case "bigint" ->
+          (value, tally) ->
+              value instanceof Long
+                  ? value
+                  : Long.valueOf(whole(value, Long.MIN_VALUE, Long.MAX_VALUE));
+      case "real" -> (value, tally) -> real(value);
+      case "float" -> (value, tally) -> floating(value);
+      case "money" -> (value, tally) -> money(decimal(value, type), Long.SIZE);
+      case "smallmoney" -> (value, tally) -> money(decimal(value, type), Integer.SIZE);
+      default -> (value, tally) -> decimal(value, type);
+    };
+  }
+
+  private static long whole(Object value, long least, long most) throws BadValue {
+    long whole;
+    if (value instanceof Integer || value instanceof Long || value instanceof Short) {
+      whole = ((Number) value).longValue();
+    } else {
+      BigInteger digits = atScale(exact(value), 0).unscaledValue();
+      if (digits.bitLength() >= Long.SIZE) {
+        throw new BadValue(OUT_OF_RANGE);
+      }
+      whole = digits.longValue();
+    }
+    if (whole < least || whole > most) {
+      throw new BadValue(OUT_OF_RANGE);
+    }
+    return whole;
+  }
+
+  private static BigDecimal decimal(Object value, SqlType type) throws BadValue {
+    BigDecimal scaled = atScale(exact(value), type.scale());
+    if (scaled.precision() > type.size()) {
+      throw new BadValue(OUT_OF_RANGE);
+    }
+    return scaled;
+  }
+
+  private static BigDecimal money(BigDecimal value, int bits) throws BadValue {
+    if (value.unscaledValue().bitLength() >= bits) {
+      throw new BadValue(OUT_OF_RANGE);
+    }
+    return value;
+  }
+
+  private static BigDecimal atScale(BigDecimal value, int scale) throws BadValue {
+    try {
+      return value.setScale(scale, RoundingMode.UNNECESSARY);
+    } catch (ArithmeticException e) {
+      throw new BadValue(ROUNDED);
+    }
+  }
+
+  /** A decimal counts as exact if it is what the float prints as. */
+  private static Double floating(Object value) throws BadValue {
+    if (value instanceof Double || value instanceof Float) {
+      return storable(((Number) value).doubleValue(), Double.MIN_NORMAL);
+    }
+    BigDecimal exact = exact(value);
+    double near = storable(exact.doubleValue(), Double.MIN_NORMAL);
+    if (exact(near).compareTo(exact) != 0) {
+      throw new BadValue(ROUNDED);
+    }
+    return near;
+  }
+
+  private static Float real(Object value) throws BadValue {
+    boolean binary = value instanceof Double || value instanceof Float;
+    float near =
+        (float)
+            storable(
+                binary ? ((Number) value).floatValue() : exact(value).floatValue(),
+                Float.MIN_NORMAL);
+    if (binary
+        ? (double) near != ((Number) value).doubleValue()
+        : exact(near).compareTo(exact(value)) != 0) {
+      throw new BadValue(ROUNDED);
+    }
+    return near;
+  }
+
+  /** SQL Server has no NaN, no infinity and no subnormal numbers, and its two zeros are equal. */
+  private static double storable(double value, double smallest) throws BadValue {
+    if (!Double.isFinite(value) || (value != 0 && Math.abs(value) < smallest)) {
+      throw new BadValue(OUT_OF_RANGE);
+    }
+    return value + 0.0;
+  }
+
+  private static BigDecimal exact(Object value) throws BadValue {
+    if (value instanceof BigDecimal decimal) {
+      return decimal;
+    }
+    if (value instanceof Boolean flag) {
+      return flag ? BigDecimal.ONE : BigDecimal.ZERO;
+    }
+    try {
+      if (value instanceof Double || value instanceof Float) {
+        return new BigDecimal(
+            requireNonNull(
+                Values.text(
+                    ColumnType.of(value instanceof Double ? Kind.FLOAT64 : Kind.FLOAT32), value)));
+      }
+      return value instanceof String text
+          ? new BigDecimal(text)
+          : BigDecimal.valueOf(((Number) value).longValue());
+    } catch (NumberFormatException e) {
+      throw new BadValue("is not a finite number");
+    }
+  }
+}

@@ -1,0 +1,25 @@
+package io.keyline.mssql;
+
+import io.keyline.table.TableId;
+
+/** A source table, and the {@code topic.prefix} of the connector that reads it. */
+record Origin(String prefix, TableId table) {
+  /**
+   * For records that do not name their table: the topic's last two parts, or KAFKA and its only.
+   */
+  static Origin ofTopic(String topic) {
+    int last = topic.lastIndexOf('.');
+    if (last <= 0 || last == topic.length() - 1) {
+      return new Origin("", new TableId("KAFKA", topic));
+    }
+    int before = topic.lastIndexOf('.', last - 1);
+    return new Origin(
+        topic.substring(0, Math.max(before, 0)),
+        new TableId(topic.substring(before + 1, last), topic.substring(last + 1)));
+  }
+
+  @Override
+  public String toString() {
+    return prefix.isEmpty() ? table.toString() : table + " of " + prefix;
+  }
+}

@@ -1,0 +1,84 @@
+package io.keyline.mssql;
+
+import io.keyline.setting.Version;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.config.Config;
+import org.apache.kafka.common.config.ConfigDef;
+import org.apache.kafka.connect.connector.Task;
+import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.sink.SinkConnector;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
+
+/** Keeps SQL Server tables equal to the tables whose changes it consumes. */
+public final class SqlServerSinkConnector extends SinkConnector {
+  private static final Logger LOG = LoggerFactory.getLogger(SqlServerSinkConnector.class);
+  private static final String ISOLATION = "consumer.override.isolation.level";
+
+  private Map<String, String> config = Map.of();
+
+  @Override
+  public String version() {
+    return Version.current();
+  }
+
+  @Override
+  public ConfigDef config() {
+    return SinkSettings.definition();
+  }
+
+  @Override
+  public Config validate(Map<String, String> config) {
+    return SinkValidation.validate(config);
+  }
+
+  @Override
+  public void start(Map<String, String> config) {
+    this.config = new SinkSettings(config).given();
+    if (!"read_committed".equalsIgnoreCase(config.get(ISOLATION))) {
+      LOG.info(
+          "Behind an exactly-once source, {}=read_committed saves applying aborted records",
+          ISOLATION);
+    }
+  }
+
+  @Override
+  public Class<? extends Task> taskClass() {
+    return SqlServerSinkTask.class;
+  }
+
+  @Override
+  public List<Map<String, String>> taskConfigs(int maxTasks) {
+    List<Map<String, String>> tasks = new ArrayList<>();
+    for (int task = 0; task < maxTasks; task++) {
+      Map<String, String> own = new HashMap<>(config);
+      own.put(SinkSettings.TASK_ID, Integer.toString(task));
+      tasks.add(own);
+    }
+    return tasks;
+  }
+
+  /** The offsets that count are in the target, so Connect's REST API has to move those too. */
+  @Override
+  public boolean alterOffsets(Map<String, String> config, Map<TopicPartition, Long> offsets) {
+    try {
+      Target target = Target.open(new SinkSettings(config));
+      try (Session session = target.session()) {
+        target.offsets().alter(offsets);
+        session.commit();
+      }
+      return true;
+    } catch (SQLException e) {
+      throw new ConnectException(
+          "The offsets in the target cannot be changed: " + SqlErrors.show(e));
+    }
+  }
+
+  @Override
+  public void stop() {}
+}

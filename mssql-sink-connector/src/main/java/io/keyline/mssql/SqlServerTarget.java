@@ -1,0 +1,169 @@
+package io.keyline.mssql;
+
+import io.keyline.mssql.TableRules.Rules;
+import io.keyline.record.Names;
+import io.keyline.record.RecordLayout;
+import io.keyline.table.TableId;
+import java.sql.SQLException;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.Map;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/** The target as a sink's configuration describes it, for tools. It only reads. */
+public final class SqlServerTarget implements AutoCloseable {
+  private final SinkSettings settings;
+  private @Nullable Session session;
+
+  /**
+   * A row of {@code keyline_tables}.
+   *
+   * @param state {@code stopped} if the sink stopped the table, or else the source's state
+   * @param problem why it is stopped or halted, and the cure
+   * @param warning why it may differ from its source although it flows
+   */
+  public record TableState(
+      String topicPrefix,
+      TableId source,
+      String target,
+      String state,
+      @Nullable Instant lastCommitTime,
+      long rowsCopied,
+      long badRows,
+      @Nullable String problem,
+      @Nullable String warning) {}
+
+  /** Takes rows whose values are in the order of the layout's columns. */
+  public interface RowHandler {
+    void accept(@Nullable Object[] row);
+  }
+
+  /** One source table's target. Equal rows give equal values from both of its sides. */
+  public interface Table {
+    /** What the target should hold for a record's value in that column of the layout. */
+    @Nullable Object expected(int column, @Nullable Object sourceValue);
+
+    /**
+     * The source's names for the columns of its primary key; empty if records do not feed them all.
+     */
+    List<String> primaryKey();
+
+    /** Streams every row, in no order. A column that the target lacks is null. */
+    void scan(RowHandler handler) throws SQLException;
+
+    /** Reads the rows of these keys, whose values are in the order of the layout's key. */
+    void find(List<List<Object>> keys, RowHandler handler) throws SQLException;
+  }
+
+  /**
+   * Reads the settings. It connects when it first has to.
+   *
+   * @throws ConfigException if a setting is wrong
+   */
+  public SqlServerTarget(Map<String, String> sinkConfig) {
+    settings = new SinkSettings(sinkConfig);
+  }
+
+  /** Whether the sink reads this table's topic. */
+  public boolean subscribesTo(String topicPrefix, TableId source) {
+    return new Subscription(settings).includes(Names.topic(topicPrefix, source));
+  }
+
+  /** The target table, as SQL text. */
+  public String tableName(TableId source) {
+    return settings.tables().target(source).toString();
+  }
+
+  /** The target's names for the layout's columns, in any case. */
+  public List<String> columnNames(RecordLayout layout) {
+    return Feed.of(layout, rules(layout), null).stream()
+        .filter(feed -> feed.header() == null)
+        .map(Feed::target)
+        .toList();
+  }
+
+  /**
+   * The statement with which the sink would create the table.
+   *
+   * @throws IllegalArgumentException if SQL Server cannot hold it
+   */
+  public String createTable(RecordLayout layout) {
+    Rules rules = rules(layout);
+    try {
+      return new TableDdl(
+                  rules.target(),
+                  Feed.of(layout, rules, null),
+                  settings.text(SinkSettings.KEY_COLLATION))
+              .create()
+          + ";";
+    } catch (TableFault e) {
+      throw new IllegalArgumentException(e.getMessage(), e);
+    }
+  }
+
+  /** Nothing if the target table does not exist. */
+  public Optional<Table> table(RecordLayout layout) throws SQLException {
+    TargetCatalog catalog = new TargetCatalog(session());
+    Optional<TargetName> name = catalog.find(rules(layout).target());
+    TargetTable table = name.isPresent() ? catalog.read(name.get()) : null;
+    session().commit();
+    return table == null
+        ? Optional.empty()
+        : Optional.of(
+            new ReadBack(
+                session(),
+                table,
+                Feed.of(layout, rules(layout), table).subList(0, layout.columns().size())));
+  }
+
+  /** The state of every table that any sink writes in this database. */
+  public List<TableState> states() throws SQLException {
+    TargetName table = settings.stateTable(StateTables.TABLES);
+    List<TableState> states = List.of();
+    if (new TargetCatalog(session()).exists(table)) {
+      states =
+          session()
+              .list(
+                  "SELECT format_version, topic_prefix, source_schema, source_table, target_schema, target_table, state, last_commit_time, rows_copied, bad_rows, COALESCE(sink_problem, source_problem), source_below, warning FROM "
+                      + table
+                      + " ORDER BY topic_prefix, source_schema, source_table",
+                  row -> {
+                    StateTables.checkFormat(row.getInt(1), table);
+                    LocalDateTime committed = row.getObject(8, LocalDateTime.class);
+                    return new TableState(
+                        row.getString(2),
+                        new TableId(row.getString(3), row.getString(4)),
+                        new TargetName(row.getString(5), row.getString(6)).toString(),
+                        row.getString(7),
+                        committed == null ? null : committed.toInstant(ZoneOffset.UTC),
+                        row.getLong(9),
+                        row.getLong(10),
+                        row.getString(11),
+                        row.getBoolean(12) ? StatusStore.SOURCE_BELOW : row.getString(13));
+                  });
+    }
+    session().commit();
+    return states;
+  }
+
+  private Rules rules(RecordLayout layout) {
+    return settings.tables().of(layout.table());
+  }
+
+  private Session session() throws SQLException {
+    if (session == null) {
+      session = Session.open(settings);
+    }
+    return session;
+  }
+
+  @Override
+  public void close() {
+    if (session != null) {
+      session.close();
+    }
+  }
+}

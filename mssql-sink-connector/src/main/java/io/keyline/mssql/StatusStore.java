@@ -1,0 +1,217 @@
+package io.keyline.mssql;
+
+import io.keyline.record.ControlMessage.Heartbeat;
+import io.keyline.record.ControlMessage.TableStatus;
+import io.keyline.setting.Keywords;
+import io.keyline.table.TableId;
+import java.sql.SQLException;
+import java.util.ArrayList;
+import java.util.Arrays;
+import java.util.Collections;
+import java.util.List;
+import java.util.Optional;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * The table with a row for each source table and its target. A batch locks that row, which keeps
+ * other tasks from emptying the table under it.
+ */
+final class StatusStore {
+  static final long NO_GENERATION = -1;
+  static final String SOURCE_BELOW =
+      "The source sends a lower generation than the target has, so its changes are dropped as outdated. Its clock was probably set back while it lost its offsets. Set generation = -1 in this table's row of keyline_tables, and ask the source for a new copy with emptying.";
+
+  private static final String TIME = "CAST(? AS datetime2(3))";
+
+  private final Session session;
+  private final TargetName table;
+  private final String connector;
+
+  /**
+   * One row.
+   *
+   * @param generationTime the Kafka timestamp of the record that brought the generation
+   * @param problemAt the partition at which the sink stopped the table, or 0
+   * @param warning why the table may differ from its source until it is next emptied
+   */
+  record Row(
+      long id,
+      Origin origin,
+      boolean named,
+      boolean created,
+      boolean written,
+      long generation,
+      long generationTime,
+      long problemAt,
+      @Nullable String warning) {}
+
+  StatusStore(Session session, SinkSettings settings) {
+    this.session = session;
+    this.table = settings.stateTable(StateTables.TABLES);
+    this.connector = settings.connector();
+  }
+
+  static long id(Origin origin, TargetName target) {
+    return RowIds.of(origin.prefix(), origin.table().schema(), origin.table().name(), target.id());
+  }
+
+  /** The rows of all sources of a target. This scans, so the caller must hold no lock. */
+  List<Row> sourcesOf(TargetName target) throws SQLException {
+    return select("target_id", target.id());
+  }
+
+  Optional<Row> lock(long id) throws SQLException {
+    session.update("UPDATE " + table + " SET connector = ? WHERE id = ?", connector, id);
+    return select("id", id).stream().findFirst();
+  }
+
+  private List<Row> select(String column, long value) throws SQLException {
+    return session.list(
+        "SELECT format_version, id, topic_prefix, source_schema, source_table, target_named, created, written, generation, generation_time, sink_problem_at, warning FROM "
+            + table
+            + " WHERE "
+            + column
+            + " = ?",
+        row -> {
+          StateTables.checkFormat(row.getInt(1), table);
+          return new Row(
+              row.getLong(2),
+              new Origin(row.getString(3), new TableId(row.getString(4), row.getString(5))),
+              row.getBoolean(6),
+              row.getBoolean(7),
+              row.getBoolean(8),
+              row.getLong(9),
+              row.getLong(10),
+              row.getLong(11),
+              row.getString(12));
+        },
+        value);
+  }
+
+  void insert(Origin origin, TargetName target, boolean named) throws SQLException {
+    session.update(
+        "INSERT INTO "
+            + table
+            + " (id, format_version, target_id, target_schema, target_table, topic_prefix, source_schema, source_table, connector, target_named, state, source_state, rows_copied, bad_rows, sink_problem_at, source_below, generation, generation_time, created, written)"
+            + " VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?, 'streaming', 'streaming', 0, 0, 0, 0, -1, 0, 0, 0)",
+        id(origin, target),
+        StateTables.FORMAT,
+        target.id(),
+        target.schema(),
+        target.name(),
+        origin.prefix(),
+        origin.table().schema(),
+        origin.table().name(),
+        connector,
+        named ? 1 : 0);
+  }
+
+  void name(long id, boolean named) throws SQLException {
+    session.update("UPDATE " + table + " SET target_named = ? WHERE id = ?", named ? 1 : 0, id);
+  }
+
+  /** The statement with which a DBA releases a target. */
+  String deleteSql(long id) {
+    return "DELETE FROM " + table + " WHERE id = " + id;
+  }
+
+  void save(Row row, boolean emptied) throws SQLException {
+    session.update(
+        "UPDATE "
+            + table
+            + " SET created = ?, written = ?, generation = ?, generation_time = ?, warning = ?"
+            + (emptied ? ", bad_rows = 0" : "")
+            + " WHERE id = ?",
+        row.created() ? 1 : 0,
+        row.written() ? 1 : 0,
+        row.generation(),
+        row.generationTime(),
+        row.warning(),
+        row.id());
+  }
+
+  /** Locks the row for a batch of this generation. Misses if the table has another by now. */
+  void applied(Script script, Row row, long commitTime, int badRows) throws SQLException {
+    List<Object> values = new ArrayList<>();
+    String set = "written = 1, source_below = 0, last_write_time = SYSUTCDATETIME(), ";
+    if (commitTime > 0) {
+      set +=
+          "last_commit_time = CASE WHEN last_commit_time > "
+              + TIME
+              + " THEN last_commit_time ELSE "
+              + TIME
+              + " END, ";
+      values.addAll(Collections.nCopies(2, ForeignLayouts.utc(commitTime)));
+    }
+    values.addAll(List.of(badRows, row.id(), row.generation()));
+    script.guard(
+        "UPDATE "
+            + table
+            + " SET "
+            + set
+            + "bad_rows = bad_rows + ? WHERE id = ? AND generation = ?",
+        values);
+  }
+
+  /** Like {@link #applied}, for a batch that is dropped as outdated. */
+  void dropped(Script script, Row row, boolean sourceBelow) throws SQLException {
+    script.guard(
+        "UPDATE "
+            + table
+            + " SET source_below = "
+            + (sourceBelow ? "1" : "source_below")
+            + " WHERE id = ? AND generation = ?",
+        List.of(row.id(), row.generation()));
+  }
+
+  /** Keeps the source's word on the table. Misses like {@link #applied}. */
+  void announced(Script script, Row row, TableStatus status, boolean sourceBelow)
+      throws SQLException {
+    String state = Keywords.word(status.state());
+    script.guard(
+        "UPDATE "
+            + table
+            + " SET state = CASE WHEN sink_problem IS NULL THEN ? ELSE state END, source_state = ?, source_log = ?, rows_copied = ?, source_problem = ?, source_below = ? WHERE id = ? AND generation = ?",
+        Arrays.asList(
+            state,
+            state,
+            status.log(),
+            status.rowsCopied(),
+            status.problem() == null ? null : status.problem().toString(),
+            sourceBelow ? 1 : 0,
+            row.id(),
+            row.generation()));
+  }
+
+  void heartbeat(Heartbeat beat) throws SQLException {
+    session.update(
+        "UPDATE "
+            + table
+            + " SET source_read_up_to = "
+            + TIME
+            + " WHERE topic_prefix = ? AND source_log = ? AND source_state IN ('copying', 'streaming')",
+        ForeignLayouts.utc(beat.readUpTo()),
+        beat.origin(),
+        beat.log());
+  }
+
+  void stopped(long id, long partition, String problem) throws SQLException {
+    session.update(
+        "UPDATE "
+            + table
+            + " SET state = 'stopped', sink_problem = ?, sink_problem_at = ? WHERE id = ?",
+        problem,
+        partition,
+        id);
+  }
+
+  /** Clears the problem, unless another partition has met one since. */
+  void resumed(Row row) throws SQLException {
+    session.update(
+        "UPDATE "
+            + table
+            + " SET state = source_state, sink_problem = NULL, sink_problem_at = 0 WHERE id = ? AND sink_problem_at = ?",
+        row.id(),
+        row.problemAt());
+  }
+}

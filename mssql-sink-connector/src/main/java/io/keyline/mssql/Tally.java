@@ -1,0 +1,57 @@
+package io.keyline.mssql;
+
+import io.keyline.record.Operation;
+import java.util.EnumMap;
+import java.util.Map;
+
+/** What one batch did. It counts towards the metrics once the batch is committed. */
+final class Tally {
+  enum Count {
+    INSERTS("Inserts", "Insert records applied"),
+    UPDATES("Updates", "Update records applied"),
+    DELETES("Deletes", "Delete records applied"),
+    COPIED("CopiedRows", "Copied rows applied"),
+    SKIPPED("SkippedDuplicates", "Inserts left out under on.duplicate.key=skip"),
+    OVERWRITTEN(
+        "OverwrittenDuplicates", "Inserts that overwrote a row under on.duplicate.key=upsert"),
+    BAD("BadRows", "Records sent to the dead-letter topic"),
+    OUTDATED("OutdatedRecords", "Records dropped because their table was emptied after them"),
+    CUT("CutTimestamps", "Values that lost digits of a second past the seventh"),
+    END_OF_DAY("EndOfDayTimes", "Values of 24:00:00 that became the day's last instant"),
+    EMPTIED("Emptyings", "Times that the table was emptied"),
+    BATCHES("Batches", "Transactions committed");
+
+    final String attribute;
+    final String description;
+
+    Count(String attribute, String description) {
+      this.attribute = attribute;
+      this.description = description;
+    }
+  }
+
+  private final Map<Count, long[]> counts = new EnumMap<>(Count.class);
+
+  void add(Count count) {
+    add(count, 1);
+  }
+
+  void add(Count count, long more) {
+    counts.computeIfAbsent(count, absent -> new long[1])[0] += more;
+  }
+
+  void add(Operation operation) {
+    add(
+        switch (operation) {
+          case INSERT -> Count.INSERTS;
+          case UPDATE -> Count.UPDATES;
+          case DELETE -> Count.DELETES;
+          case SNAPSHOT -> Count.COPIED;
+        });
+  }
+
+  long get(Count count) {
+    long[] held = counts.get(count);
+    return held == null ? 0 : held[0];
+  }
+}
