@@ -22,7 +22,7 @@ public final class Ports {
     for (int attempt = 0; attempt < 200; attempt++) {
       int port = ThreadLocalRandom.current().nextInt(20_000, 32_000);
       try (ServerSocket socket = new ServerSocket()) {
-        socket.bind(new InetSocketAddress(InetAddress.getByName(LOOPBACK), port));
+        socket.bind(new InetSocketAddress(InetAddress.getLoopbackAddress(), port));
         if (GIVEN.add(port)) {
           return port;
         }

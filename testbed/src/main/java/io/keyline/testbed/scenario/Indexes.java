@@ -76,7 +76,7 @@ final class Indexes {
         .source()
         .set(folders, "key", "columns(FOLDER)")
         .set(DOCS, "key", "columns(FOLDER,TITLE,EDITION)")
-        .expectRefused("three such columns are refused, with the byte counts", "3600", "1700");
+        .expectRefused("three such columns are refused, with the byte counts", "3,600", "1,700");
     pipeline
         .source()
         .set(DOCS, "computed.DOC_ID", "key-hash(FOLDER,TITLE,EDITION)")
