@@ -200,7 +200,7 @@ final class ExpressionParser {
         in.expect(",");
         return new Expr.Case(List.of(condition), List.of(then), value());
       }
-      case "DATEADD", "DATEDIFF", "DATEDIFF_BIG" -> {
+      case "DATEPART", "DATEADD", "DATEDIFF", "DATEDIFF_BIG" -> {
         List<Expr> arguments = new ArrayList<>(List.of(text(in.keyword(), Kind.VARCHAR)));
         in.expect(",");
         arguments.addAll(in.list(this::value));

@@ -5,11 +5,6 @@ import java.math.RoundingMode;
 import java.nio.charset.StandardCharsets;
 import java.security.MessageDigest;
 import java.security.NoSuchAlgorithmException;
-import java.time.LocalDateTime;
-import java.time.OffsetDateTime;
-import java.time.ZoneOffset;
-import java.time.temporal.ChronoUnit;
-import java.time.temporal.Temporal;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
@@ -21,7 +16,7 @@ import java.util.regex.Pattern;
 import java.util.stream.Collectors;
 import org.jspecify.annotations.Nullable;
 
-/** The built-in functions on text, numbers and time. */
+/** The built-in functions on text and numbers. */
 final class Functions {
   private final String name;
   private final List<Operand> arguments;
@@ -35,7 +30,7 @@ final class Functions {
     Functions call = new Functions(name, arguments);
     Operand result = call.general();
     result = result != null ? result : call.textual();
-    result = result != null ? result : call.temporal();
+    result = result != null ? result : new TimeFunctions(name, call).compile();
     return result != null ? result : SystemFunctions.call(name, call, session);
   }
 
@@ -345,74 +340,5 @@ final class Functions {
                     .collect(Collectors.joining()),
                 type,
                 type));
-  }
-
-  private @Nullable Operand temporal() {
-    return switch (name) {
-      case "GETDATE", "GETUTCDATE", "CURRENT_TIMESTAMP" -> now(SqlType.of(Kind.DATETIME));
-      case "SYSDATETIME", "SYSUTCDATETIME" -> now(SqlType.of(Kind.DATETIME2, 0, 7));
-      case "SYSDATETIMEOFFSET" -> now(SqlType.of(Kind.DATETIMEOFFSET, 0, 7));
-      case "YEAR" -> time(0).map(SqlType.INT, time -> (long) Temporals.local(time).getYear());
-      case "MONTH" ->
-          time(0).map(SqlType.INT, time -> (long) Temporals.local(time).getMonthValue());
-      case "DAY" -> time(0).map(SqlType.INT, time -> (long) Temporals.local(time).getDayOfMonth());
-      case "DATEADD" -> {
-        ChronoUnit unit = unit();
-        SqlType type = time(2).type();
-        yield time(2)
-            .with(
-                argument(1).as(SqlType.INT),
-                type,
-                (time, amount) ->
-                    Temporals.convert(((Temporal) time).plus((Long) amount, unit), type));
-      }
-      case "DATEDIFF", "DATEDIFF_BIG" -> {
-        ChronoUnit unit = unit();
-        SqlType zoned = SqlType.of(Kind.DATETIMEOFFSET, 0, 7);
-        yield argument(1)
-            .as(zoned)
-            .with(
-                argument(2).as(zoned),
-                SqlType.BIGINT,
-                (from, to) -> unit.between(startOf(unit, from), startOf(unit, to)))
-            .as(name.equals("DATEDIFF") ? SqlType.INT : SqlType.BIGINT);
-      }
-      default -> null;
-    };
-  }
-
-  private static Operand now(SqlType type) {
-    return Operand.constant(type, Temporals.convert(LocalDateTime.now(ZoneOffset.UTC), type));
-  }
-
-  private Operand time(int index) {
-    return argument(index).type().isTemporal()
-        ? argument(index)
-        : argument(index).as(SqlType.of(Kind.DATETIME));
-  }
-
-  private static LocalDateTime startOf(ChronoUnit unit, Object zoned) {
-    LocalDateTime time =
-        ((OffsetDateTime) zoned).withOffsetSameInstant(ZoneOffset.UTC).toLocalDateTime();
-    return switch (unit) {
-      case YEARS -> time.toLocalDate().withDayOfYear(1).atStartOfDay();
-      case MONTHS -> time.toLocalDate().withDayOfMonth(1).atStartOfDay();
-      default -> time.truncatedTo(unit);
-    };
-  }
-
-  private ChronoUnit unit() {
-    String part = String.valueOf(argument(0).value());
-    return switch (part) {
-      case "YEAR", "YY", "YYYY" -> ChronoUnit.YEARS;
-      case "MONTH", "MM", "M" -> ChronoUnit.MONTHS;
-      case "DAY", "DD", "D" -> ChronoUnit.DAYS;
-      case "HOUR", "HH" -> ChronoUnit.HOURS;
-      case "MINUTE", "MI", "N" -> ChronoUnit.MINUTES;
-      case "SECOND", "SS", "S" -> ChronoUnit.SECONDS;
-      case "MILLISECOND", "MS" -> ChronoUnit.MILLIS;
-      case "MICROSECOND", "MCS" -> ChronoUnit.MICROS;
-      default -> throw SqlError.unsupported("Date part " + part);
-    };
   }
 }

@@ -205,6 +205,7 @@ final class Interpreter {
       session.lastError = 0;
     } catch (SqlError e) {
       session.rowCount = 0;
+      session.droppedDuplicate = false;
       if (tryDepth > 0) {
         throw e;
       }
@@ -284,6 +285,10 @@ final class Interpreter {
   }
 
   private void finish(Changes.Outcome outcome) {
+    if (session.droppedDuplicate) {
+      reply.info(3604, "Duplicate key was ignored.");
+    }
+    session.droppedDuplicate = false;
     session.rowCount = outcome.count();
     reply.outcome(outcome, !session.isOn("NOCOUNT"));
   }
@@ -321,7 +326,7 @@ final class Interpreter {
     if (raise.verb().equals("RAISERROR") && Integer.parseInt(arguments.get(1)) > 10) {
       throw new SqlError(50_000, SqlError.Reach.NOTHING, arguments);
     }
-    reply.info(arguments.get(0));
+    reply.info(0, arguments.get(0));
   }
 
   /** Takes the rows that follow an INSERT BULK. */

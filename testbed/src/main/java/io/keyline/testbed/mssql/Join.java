@@ -32,6 +32,7 @@ final class Join {
   private final Binder binder;
   private final List<Step> steps = new ArrayList<>();
   private final List<Conjunct> pending = new ArrayList<>();
+  private final List<Conjunct> constants = new ArrayList<>();
 
   /** Adds the sources to the binder. */
   Join(List<Query.From> from, @Nullable Expr where, Binder binder) {
@@ -48,6 +49,10 @@ final class Join {
       written.add(step);
     }
     split(where, pending);
+    Predicate<Conjunct> constant =
+        conjunct -> Collections.disjoint(conjunct.reads(), binder.sources);
+    pending.stream().filter(constant).forEach(constants::add);
+    pending.removeIf(constant);
     while (!written.isEmpty()) {
       Set<Source> unplaced =
           written.stream().map(step -> step.lookup.source).collect(Collectors.toSet());
@@ -114,7 +119,7 @@ final class Join {
 
   /** Moves the sources to each combination of rows in turn, until the visitor returns false. */
   void forEach(BooleanSupplier visitor) {
-    if (holds(pending)) {
+    if (holds(constants)) {
       visit(0, visitor);
     }
   }

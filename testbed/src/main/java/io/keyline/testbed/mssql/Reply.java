@@ -72,8 +72,8 @@ final class Reply {
     message(0xAA, error.number(), Messages.severity(error.number()), error.text(german));
   }
 
-  void info(String text) {
-    message(0xAB, 0, 0, text);
+  void info(int number, String text) {
+    message(0xAB, number, 0, text);
   }
 
   private void message(int token, int number, int severity, String text) {

@@ -72,6 +72,7 @@ final class RowWriter {
         table.insert(row, transaction);
       } else if (row != null) {
         written--;
+        session.droppedDuplicate = true;
       }
     }
     return written;

@@ -51,6 +51,9 @@ final class Session {
   /** Whether an error that was caught has left the transaction fit only for a rollback. */
   boolean doomed;
 
+  /** Whether IGNORE_DUP_KEY has dropped a row of the statement at hand. */
+  boolean droppedDuplicate;
+
   long rowCount;
   int lastError;
   @Nullable SqlError caught;

@@ -319,6 +319,15 @@ class SqlServerStandInTest {
   }
 
   @Test
+  void anIgnoredDuplicateIsOnlyAWarning() throws SQLException {
+    admin.run("CREATE UNIQUE INDEX forgiving ON t (v) WITH (IGNORE_DUP_KEY = ON)");
+    try (Statement insert = connector.connection.createStatement()) {
+      assertThat(insert.executeUpdate("INSERT t VALUES (3, 'a'), (4, 'd')")).isOne();
+      assertThat(insert.getWarnings().getErrorCode()).isEqualTo(3604);
+    }
+  }
+
+  @Test
   void speaksGerman() {
     server.speakGerman();
     assertThat(connector.failure("SET LANGUAGE us_english; INSERT t VALUES (1, 'x')").getMessage())

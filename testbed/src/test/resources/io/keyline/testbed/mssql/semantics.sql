@@ -154,3 +154,11 @@ SELECT 1; CREATE SCHEMA s --> error 111
 SELECT SOUNDEX('a') --> error 195
 CREATE VIEW v AS SELECT 1 AS a --> error 40514
 SET ANSI_NULLS OFF --> error 40514
+
+## Keys staged as text are found by the index and then compared exactly
+CREATE TABLE x (k varchar(5) NOT NULL, z datetimeoffset(0) NOT NULL, v int, PRIMARY KEY (k, z)); INSERT x VALUES ('a', '2024-01-01T12:00:00+01:00', 1)
+SET NOCOUNT ON; DROP TABLE IF EXISTS #s; CREATE TABLE #s (n int, k nvarchar(5) COLLATE SQL_Latin1_General_CP1_CI_AS, z nvarchar(33))
+INSERT #s VALUES (1, 'A', '2024-01-01T12:00:00+01:00'), (2, 'a', '2024-01-01T11:00:00+00:00'), (3, 'a ', '2024-01-01T12:00:00+01:00'), (4, 'a', '2024-01-01T12:00:00+01:00')
+SELECT TOP 1 MIN(s.n), MAX(s.n) FROM #s AS s GROUP BY CAST(s.k AS varchar(5)), CAST(s.z AS datetimeoffset(0)) HAVING COUNT(*) > 1 --> 1|4
+MERGE INTO x WITH (UPDLOCK, HOLDLOCK) AS t USING #s AS s ON t.k = CAST(s.k AS varchar(5)) AND t.z = CAST(s.z AS datetimeoffset(0)) AND CAST(t.k AS nvarchar(5)) COLLATE Latin1_General_100_BIN2 = s.k COLLATE Latin1_General_100_BIN2 AND DATALENGTH(CAST(t.k AS nvarchar(5))) = DATALENGTH(s.k) AND DATEPART(TZOFFSET, t.z) = DATEPART(TZOFFSET, CAST(s.z AS datetimeoffset(0))) WHEN MATCHED THEN UPDATE SET v = s.n; TRUNCATE TABLE #s; SELECT v, DATEPART(TZOFFSET, z), DATEPART(hour, z) FROM x --> 4|60|12
+SELECT * FROM x WHERE 1 = 0
