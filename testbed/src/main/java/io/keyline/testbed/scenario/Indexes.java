@@ -35,8 +35,6 @@ final class Indexes {
             + String.join(", '|', ", WIDE.columns())
             + ")) AS binary(32)) PERSISTED",
         "CREATE UNIQUE INDEX UX_WIDE_CONTENT ON {s}.WIDE (CONTENT)");
-    // A new task reads the table's definition afresh, and so meets the column.
-    pipeline.sink().restart();
     stage.source(
         "UPDATE {s}.WIDE T SET C2 = 'updated' WHERE RRN(T) = 5",
         WIDE.insert(Erp.wideRowStartingWith(777)));

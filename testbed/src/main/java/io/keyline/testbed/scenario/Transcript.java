@@ -50,7 +50,7 @@ public final class Transcript {
   private static List<String> side(String title, Rows rows) {
     List<String> table = rows.sorted().table();
     List<String> side = new ArrayList<>();
-    side.add(title + " (" + rows.size() + (rows.size() == 1 ? " row)" : " rows)"));
+    side.add(title + " (" + rows(rows.size()) + ")");
     if (rows.size() <= ROWS_SHOWN + 3) {
       side.addAll(table);
     } else {
@@ -61,6 +61,10 @@ public final class Transcript {
     side.replaceAll(
         line -> line.length() <= SIDE_WIDTH ? line : line.substring(0, SIDE_WIDTH - 4) + " ...");
     return side;
+  }
+
+  static String rows(int count) {
+    return count + (count == 1 ? " row" : " rows");
   }
 
   @Override
