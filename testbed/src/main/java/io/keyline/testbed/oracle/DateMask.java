@@ -7,6 +7,7 @@ import java.time.LocalTime;
 import java.time.OffsetDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.Locale;
@@ -63,7 +64,10 @@ final class DateMask {
           if (element.length() == 1) {
             out.append(element.charAt(0));
           } else if (element.startsWith("FF")) {
-            fraction(out, time.getNano(), element.length() == 2 ? digits : element.charAt(2) - '0');
+            fraction(
+                out,
+                time.get(ChronoField.NANO_OF_SECOND),
+                element.length() == 2 ? digits : element.charAt(2) - '0');
           } else {
             out.append(element, 1, element.length() - 1);
           }

@@ -8,6 +8,7 @@ import java.time.Duration;
 import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
+import java.time.temporal.ChronoField;
 import java.util.UUID;
 import oracle.sql.BINARY_DOUBLE;
 import oracle.sql.BINARY_FLOAT;
@@ -64,6 +65,6 @@ final class InternalBytes {
   }
 
   private static byte[] dateTime(LocalDateTime time) {
-    return time.getNano() == 0 ? DATE.toBytes(time) : TIMESTAMP.toBytes(time);
+    return time.get(ChronoField.NANO_OF_SECOND) == 0 ? DATE.toBytes(time) : TIMESTAMP.toBytes(time);
   }
 }

@@ -50,7 +50,8 @@ final class RowWriter {
     for (Column column : table.definition.columns()) {
       if (column.role() == Column.Role.VIRTUAL || columns.contains(column)) {
         continue;
-      } else if (column.role() == Column.Role.IDENTITY) {
+      }
+      if (column.role() == Column.Role.IDENTITY) {
         set(values, column, BigDecimal.valueOf(++table.identity));
       } else if (!column.expression().isEmpty()) {
         set(values, column, session.evaluate(column.expression()));

@@ -73,6 +73,11 @@ final class TableRelation implements Relation {
     }
     UUID first = from.length == 0 ? new UUID(0, 0) : (UUID) from[0];
     UUID last = to.length == 0 ? new UUID(Long.MAX_VALUE, 0) : (UUID) to[0];
+    if (first.equals(last)
+        && table.segments.stream()
+            .noneMatch(segment -> segment.dataObject == first.getMostSignificantBits())) {
+      throw new OraError(1410, "invalid ROWID");
+    }
     return new SlotScan(snapshot, first, last);
   }
 

@@ -25,7 +25,7 @@ final class Translator {
   private static final Set<String> COMPARING = words("= < > <= >= <> != BETWEEN AND IN NOT (");
   private static final Set<String> UPPER_BOUNDS = words("= < <=");
   private static final Set<String> DEFEAT_ROW_LIMIT = words("OR CASE FETCH UNION MINUS INTERSECT");
-  private static final int MAX_IN_LIST = 1000;
+  static final int MAX_IN_LIST = 1000;
 
   private final Query query;
   private final Session session;
@@ -44,7 +44,9 @@ final class Translator {
   /** Also notes the query's AS OF clauses in it. */
   static String translate(Query query, List<Token> tokens) {
     Translator translator = new Translator(query);
-    translator.scope(new Tokens(Constants.fold(tokens, query.session())), Token.END);
+    translator.scope(
+        new Tokens(KeyLists.narrow(KeyLists.expand(Constants.fold(tokens, query.session())))),
+        Token.END);
     return translator.out.toString();
   }
 

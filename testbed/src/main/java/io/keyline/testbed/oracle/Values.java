@@ -9,6 +9,7 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
 import java.util.Arrays;
 import java.util.HexFormat;
 import java.util.Locale;
@@ -39,9 +40,9 @@ final class Values {
     } else if (converted instanceof LocalDateTime time) {
       return type.kind() == ColumnType.Kind.DATE
           ? time.withNano(0)
-          : time.plusNanos(rounding(time.getNano(), type));
+          : time.plusNanos(rounding(time.get(ChronoField.NANO_OF_SECOND), type));
     } else if (converted instanceof OffsetDateTime time) {
-      OffsetDateTime rounded = time.plusNanos(rounding(time.getNano(), type));
+      OffsetDateTime rounded = time.plusNanos(rounding(time.get(ChronoField.NANO_OF_SECOND), type));
       return type.kind() == ColumnType.Kind.TIMESTAMP_WITH_TIME_ZONE
           ? rounded
           : rounded.withOffsetSameInstant(ZoneOffset.UTC);
@@ -99,7 +100,8 @@ final class Values {
     } else if (value instanceof UUID rowId) {
       return RowIds.text(rowId);
     } else if (value instanceof LocalDateTime time) {
-      (time.getNano() == 0 ? nls.date : nls.timestamp).format(out, time, null, 6);
+      (time.get(ChronoField.NANO_OF_SECOND) == 0 ? nls.date : nls.timestamp)
+          .format(out, time, null, 6);
     } else if (value instanceof OffsetDateTime time) {
       nls.zonedTimestamp.format(out, time.toLocalDateTime(), time.getOffset(), 6);
     } else if (value instanceof Period period) {

@@ -13,6 +13,8 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZoneOffset;
+import java.time.temporal.ChronoField;
+import java.util.List;
 import java.util.Objects;
 import org.jspecify.annotations.Nullable;
 
@@ -31,13 +33,13 @@ public final class Frame {
     ERROR
   }
 
-  private static final Kind[] KINDS = Kind.values();
+  private static final List<Kind> KINDS = List.of(Kind.values());
   private static final int MAX_BYTES = 1 << 30;
 
   private ByteBuffer buffer;
 
   public Frame(Kind kind) {
-    buffer = ByteBuffer.allocate(512).putInt(0).put((byte) kind.ordinal());
+    buffer = ByteBuffer.allocate(512).putInt(0).put((byte) KINDS.indexOf(kind));
   }
 
   private Frame(ByteBuffer received) {
@@ -61,7 +63,7 @@ public final class Frame {
 
   /** The kind of a received message. */
   public Kind kind() {
-    return KINDS[buffer.get(0)];
+    return KINDS.get(buffer.get(0));
   }
 
   public int size() {
@@ -93,10 +95,12 @@ public final class Frame {
     } else if (value instanceof CutText text) {
       putBytes('C', text.utf8());
     } else if (value instanceof LocalDateTime time) {
-      tag('D').putLong(time.toEpochSecond(ZoneOffset.UTC)).putInt(time.getNano());
+      tag('D')
+          .putLong(time.toEpochSecond(ZoneOffset.UTC))
+          .putInt(time.get(ChronoField.NANO_OF_SECOND));
     } else if (value instanceof OffsetDateTime time) {
       tag('Z').putInt(time.getOffset().getTotalSeconds());
-      buffer.putLong(time.toEpochSecond()).putInt(time.getNano());
+      buffer.putLong(time.toEpochSecond()).putInt(time.get(ChronoField.NANO_OF_SECOND));
     } else if (value instanceof Float number) {
       tag('f').putFloat(number);
     } else if (value instanceof Double number) {

@@ -15,6 +15,7 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.time.Period;
 import java.time.ZonedDateTime;
+import java.time.temporal.ChronoField;
 import java.util.HexFormat;
 import java.util.Locale;
 import javax.sql.rowset.serial.SerialBlob;
@@ -146,7 +147,11 @@ final class Getters {
 
   private static String dateTime(LocalDateTime time) {
     return String.format(
-        Locale.ROOT, "%s %tT%s", time.toLocalDate(), time, fraction(time.getNano()));
+        Locale.ROOT,
+        "%s %tT%s",
+        time.toLocalDate(),
+        time,
+        fraction(time.get(ChronoField.NANO_OF_SECOND)));
   }
 
   private static String fraction(int nanos) {

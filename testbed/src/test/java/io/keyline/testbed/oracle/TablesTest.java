@@ -146,6 +146,65 @@ class TablesTest {
     dba.run("ALTER TABLE SHOP.T MOVE ONLINE");
     assertThat(reader.rows(dataObject)).isNotEqualTo(before);
     assertThat(reader.rows("SELECT ROWID FROM SHOP.T WHERE ID = 7")).hasSize(1).isNotEqualTo(freed);
+    reader.fails(1410, "SELECT ID FROM SHOP.T WHERE ROWID = '" + freed.get(0) + "'");
+  }
+
+  @Test
+  void listsOfKeysFindExactlyTheirRows() throws SQLException {
+    dba.run("INSERT INTO SHOP.T (ID) VALUES (4)");
+    String select = "SELECT ID FROM SHOP.T WHERE ";
+    assertThat(
+            reader.rows(
+                select
+                    + "(ID = ? AND NAME = ?) OR (ID = ? AND NAME = ?) OR (ID = 3 AND NAME = 'n3')",
+                1,
+                "n2",
+                2,
+                "n1"))
+        .containsExactly("3");
+    assertThat(
+            reader.rows(
+                select
+                    + "(ID = 1 AND NAME = 'n1') OR (ID = 4 AND NAME IS NULL) OR (ID = 1 AND NAME = 'n1')"))
+        .containsExactlyInAnyOrder("1", "4");
+    assertThat(reader.rows(select + "(ID = 1 OR NAME = 'n2') OR (ID = 3)"))
+        .containsExactlyInAnyOrder("1", "2", "3");
+    assertThat(reader.rows(select + "(ID, NAME) IN ((?, ?), (2, 'n3'))", 1, "n1"))
+        .containsExactly("1");
+  }
+
+  @Test
+  void groupsCanBeCountedAndRanked() throws SQLException {
+    dba.run(
+        "INSERT INTO SHOP.T VALUES (4, 'n1 ', NULL)", "INSERT INTO SHOP.T VALUES (5, ' ', NULL)");
+    String key = "NVL(RTRIM(NAME), SUBSTR(NAME, 1, 1))";
+    assertThat(
+            reader.rows(
+                "SELECT g.*, SUM(N) OVER () FROM (SELECT "
+                    + key
+                    + " K0, COUNT(*) N FROM SHOP.T GROUP BY "
+                    + key
+                    + ") g ORDER BY N DESC, K0 FETCH FIRST 2 ROWS ONLY"))
+        .containsExactly("n1|2|5", " |1|5");
+  }
+
+  @Test
+  void timesAndIntervalsCanBeSelectedAndMatchedAsText() throws SQLException {
+    reader.setFormats();
+    dba.run(
+        "CREATE TABLE SHOP.W (D DATE, L TIMESTAMP(3) WITH LOCAL TIME ZONE, Y INTERVAL YEAR TO MONTH, S INTERVAL DAY TO SECOND, F BINARY_DOUBLE)",
+        "INSERT INTO SHOP.W VALUES (DATE '2027-01-02', TIMESTAMP '2027-01-03 21:15:00.48 +05:45', INTERVAL '-0-7' YEAR TO MONTH, '1 02:03:04.5', -BINARY_DOUBLE_INFINITY)");
+    assertThat(
+            reader.rows(
+                "SELECT SYS_EXTRACT_UTC(L), TO_CHAR(Y), TO_CHAR(S) FROM SHOP.W WHERE D = TO_DATE(?, 'YYYY-MM-DD HH24:MI:SS')"
+                    + " AND L = TO_TIMESTAMP_TZ(?, 'YYYY-MM-DD HH24:MI:SS.FF TZH:TZM') AND Y = TO_YMINTERVAL(?) AND S = TO_DSINTERVAL(?) AND F = TO_BINARY_DOUBLE(?)",
+                "2027-01-02 00:00:00",
+                "2027-01-03 15:30:00.480 +00:00",
+                "-0-07",
+                "+1 02:03:04.500000000",
+                "-INF"))
+        .containsExactly("2027-01-03 15:30:00.48|-00-07|+01 02:03:04.500000000");
+    assertThat(reader.rows("SELECT 1 FROM V$LOGMNR_CONTENTS WHERE 1 = 0")).isEmpty();
   }
 
   @Test
