@@ -218,6 +218,12 @@ final class Functions {
                 (part, text) ->
                     collation.fold((String) text).indexOf(collation.fold((String) part)) + 1L);
       }
+      default -> ofCharacters();
+    };
+  }
+
+  private @Nullable Operand ofCharacters() {
+    return switch (name) {
       case "CHAR" ->
           integer(0)
               .map(

@@ -43,6 +43,12 @@ final class SystemFunctions {
       case "SUSER_NAME", "SUSER_SNAME", "SYSTEM_USER", "ORIGINAL_LOGIN" -> text(session.login.user);
       case "USER_NAME", "CURRENT_USER" ->
           text(session.login == Login.ADMINISTRATOR ? "dbo" : session.login.user);
+      default -> ofCatalog(name, call, session);
+    };
+  }
+
+  private static Operand ofCatalog(String name, Functions call, Session session) {
+    return switch (name) {
       case "SCHEMA_ID" ->
           (call.count() == 0 ? text("dbo") : call.text(0))
               .map(
@@ -128,6 +134,12 @@ final class SystemFunctions {
                   SqlType.INT,
                   collation ->
                       collationProperty(Collation.find((String) collation), property(call, 1)));
+      default -> ofServer(name, call, session);
+    };
+  }
+
+  private static Operand ofServer(String name, Functions call, Session session) {
+    return switch (name) {
       case "HAS_PERMS_BY_NAME" -> number(() -> permits(call, session) ? 1L : 0L);
       case "DATABASEPROPERTYEX" ->
           call.text(0)
