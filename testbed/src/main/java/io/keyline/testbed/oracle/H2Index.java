@@ -107,6 +107,17 @@ final class H2Index extends Index {
     return number < 0 ? null : super.getCreateSQL();
   }
 
+  /** A scan serves no condition. If it claimed one, H2 would repeat it for each value of an IN. */
+  @Override
+  public int getColumnIndex(org.h2.table.Column column) {
+    return number < 0 ? -1 : super.getColumnIndex(column);
+  }
+
+  @Override
+  public boolean isFirstColumn(org.h2.table.Column column) {
+    return number >= 0 && super.isFirstColumn(column);
+  }
+
   @Override
   public boolean needRebuild() {
     return false;
