@@ -92,7 +92,7 @@ final class ChangeRows {
 
   private static void forgetReplaced(@Nullable Object @Nullable [] image) {
     for (int i = 0; image != null && i < image.length; i++) {
-      if (MiningQuery.holdsReplacement(image[i])) {
+      if (Pieces.holdsReplacement(image[i])) {
         image[i] = Values.UNKNOWN;
       }
     }
@@ -267,10 +267,9 @@ final class ChangeRows {
               + known.highest()
               + ".");
     } else if (scn > table.since().major()) {
+      // The watch has it remembered. An event here would be missing when the transaction is read
+      // again, and the engine resumes inside a transaction by counting its events.
       table.learn(KnownSegments.of(List.of(dataObject)));
-      transaction.emit(
-          new LogEvent.Remember(
-              transaction.id(), Positions.entry(scn), table.id(), table.known().toString()));
     }
   }
 }

@@ -76,7 +76,7 @@ final class LogMiner {
 
   /** The next row, or null once the pass is complete. */
   @Nullable MinedRow next() throws SQLException {
-    MinedRow row = rows == null ? null : MiningQuery.next(rows);
+    MinedRow row = rows == null ? null : query.next(rows);
     if (row == null) {
       closeCursor();
       requireNotReused();

@@ -4,7 +4,6 @@ import io.keyline.table.TableId;
 import java.nio.ByteBuffer;
 import java.sql.ResultSet;
 import java.sql.SQLException;
-import java.sql.SQLRecoverableException;
 import java.time.LocalDateTime;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -13,7 +12,6 @@ import org.jspecify.annotations.Nullable;
 
 /** The query of {@code V$LOGMNR_CONTENTS}. It lets through a little more than is needed. */
 final class MiningQuery {
-  private static final char REPLACEMENT = '\uFFFD';
   private static final String SELECT =
       """
       SELECT SCN, OPERATION_CODE, XID, THREAD#, ROLLBACK, STATUS, DATA_OBJ#, SEG_OWNER, TABLE_NAME,
@@ -23,9 +21,12 @@ final class MiningQuery {
       """;
 
   private final String sql;
+  private final boolean utf8;
   private final List<Object> filterBinds = new ArrayList<>();
 
   MiningQuery(Collection<FollowedTable> tables, @Nullable String pdb) {
+    this.utf8 =
+        tables.stream().anyMatch(table -> table.table().database().characterSets().isUtf8());
     StringBuilder text = new StringBuilder(SELECT);
     if (pdb != null) {
       text.append("SRC_CON_NAME = ? AND ");
@@ -68,7 +69,7 @@ final class MiningQuery {
   }
 
   /** The next whole row, or null at the end. Only the columns that its kind needs are decoded. */
-  static @Nullable MinedRow next(ResultSet rows) throws SQLException {
+  @Nullable MinedRow next(ResultSet rows) throws SQLException {
     if (!rows.next()) {
       return null;
     }
@@ -91,34 +92,22 @@ final class MiningQuery {
     String table = rows.getString(9);
     String rowId = rows.getString(10);
     String info = rows.getString(13);
-    boolean continues = rows.getInt(14) == 1;
-    String sql = piece(rows);
-    boolean split = false;
-    if (continues) {
-      StringBuilder whole = new StringBuilder(sql);
-      while (continues) {
-        if (!rows.next()) {
-          throw new SQLRecoverableException(
-              "The mined rows end inside the statement at SCN " + scn);
-        }
-        continues = rows.getInt(14) == 1;
-        String piece = piece(rows);
-        split |= piece.indexOf(REPLACEMENT) == 0;
-        whole.append(piece);
-      }
-      sql = whole.toString();
-    }
+    Pieces statement = Pieces.join(rows, 14, 15, utf8);
     return new MinedRow(
-        scn, code, xid, thread, undo, status, object, owner, table, rowId, null, null, info, sql,
-        split);
-  }
-
-  static boolean holdsReplacement(@Nullable Object value) {
-    return value instanceof String text && text.indexOf(REPLACEMENT) >= 0;
-  }
-
-  private static String piece(ResultSet rows) throws SQLException {
-    String piece = rows.getString(15);
-    return piece == null ? "" : piece;
+        scn,
+        code,
+        xid,
+        thread,
+        undo,
+        status,
+        object,
+        owner,
+        table,
+        rowId,
+        null,
+        null,
+        info,
+        statement.sql(),
+        statement.splitCharacter());
   }
 }

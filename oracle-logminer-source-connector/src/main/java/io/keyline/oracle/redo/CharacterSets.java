@@ -13,8 +13,8 @@ public record CharacterSets(String database, String national) {
   private static final Pattern SINGLE_BYTE =
       Pattern.compile("[A-Z]+8(?:ISO8859P(1|2|5|9|15)|MSWIN(125[0-47]))");
 
-  /** Whether one character of a length limit can be two UTF-16 units. */
-  boolean countsCodePoints() {
+  /** If so, one character of a length limit can be two UTF-16 units. */
+  public boolean isUtf8() {
     return database.equals("AL32UTF8");
   }
 

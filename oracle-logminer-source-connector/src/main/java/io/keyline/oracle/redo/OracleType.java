@@ -118,7 +118,7 @@ public record OracleType(Family family, ColumnType mapped, String declared) {
     if (type.bytes() > MAX_INLINE_TEXT_BYTES) {
       return new OracleType(Family.CLOB, ColumnType.of(Kind.TEXT), declared);
     }
-    if (inCharacters && characterSets.countsCodePoints()) {
+    if (inCharacters && characterSets.isUtf8()) {
       units = Math.min(2 * units, type.bytes());
     }
     return new OracleType(family, ColumnType.text(units), declared);

@@ -1,0 +1,106 @@
+package io.keyline.oracle;
+
+import static io.keyline.oracle.Redo.PLACEHOLDER;
+import static io.keyline.oracle.Redo.ROW_1;
+import static io.keyline.oracle.Redo.ROW_2;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import org.junit.jupiter.api.Test;
+
+/** Each statement on a table with a LOB is one change, with the row's real ROWID. */
+class LobGroupsTest {
+  private static final OracleTable TABLE = Tables.table("A NUMBER(9,0)", "B CLOB");
+  private static final String SET_LOB = "\"B\" = 'text'";
+
+  private final Redo redo = new Redo(Tables.followed(TABLE, true, 2, 0));
+  private final Redo withoutLob = new Redo(Tables.followed(TABLE, true, 1, 0));
+
+  @Test
+  void insertsWithAnInlineAnEmptyAndAnOutOfLineLob() {
+    redo.insert(PLACEHOLDER, 1).update(ROW_1, SET_LOB, 1);
+    redo.insert(PLACEHOLDER, 2).internal(ROW_2);
+    redo.insert(PLACEHOLDER, 3)
+        .locator(PLACEHOLDER, 3)
+        .write(PLACEHOLDER)
+        .write(PLACEHOLDER)
+        .internal(ROW_1);
+    redo.insert(PLACEHOLDER, 4)
+        .locator(PLACEHOLDER, 4)
+        .write(PLACEHOLDER)
+        .update(ROW_2, SET_LOB, 4);
+    assertThat(redo.events())
+        .containsExactly(
+            "INSERT R1 - [1, ?]", "INSERT R2 - [2, ?]", "INSERT R1 - [3, ?]", "INSERT R2 - [4, ?]");
+  }
+
+  @Test
+  void anUpdateKeepsItsOtherColumnsWhicheverValuesTheClosingRowNames() {
+    redo.update(PLACEHOLDER, "\"A\" = '2', \"B\" = EMPTY_CLOB()", 1).update(ROW_1, SET_LOB, 2);
+    redo.update(PLACEHOLDER, "\"A\" = '4', \"B\" = EMPTY_CLOB()", 3).update(ROW_2, SET_LOB, 3);
+    assertThat(redo.events()).containsExactly("UPDATE R1 [1, ?] [2, ?]", "UPDATE R2 [3, ?] [4, ?]");
+  }
+
+  @Test
+  void aWriteWithNoUpdateIsAnUpdateOfTheLocatorsRow() {
+    redo.locator(PLACEHOLDER, 1).write(PLACEHOLDER).internal(ROW_1);
+    redo.locator(ROW_2, 2).write(ROW_2).internal(ROW_2);
+    redo.locator(ROW_1, 1).write(ROW_1).commit();
+    assertThat(redo.events())
+        .containsExactly(
+            "UPDATE R1 [1, ?] [1, ?]",
+            "UPDATE R2 [2, ?] [2, ?]",
+            "UPDATE R1 [1, ?] [1, ?]",
+            "Commit");
+  }
+
+  @Test
+  void writesMayComeBeforeTheirInsert() {
+    redo.write(PLACEHOLDER).insert(PLACEHOLDER, 1).internal(ROW_1);
+    assertThat(redo.events()).containsExactly("INSERT R1 - [1, ?]");
+  }
+
+  @Test
+  void groupsOfInterleavedTransactionsStayApartAndSpanPasses() {
+    redo.in(1, 1).insert(PLACEHOLDER, 1).in(2, 1).insert(PLACEHOLDER, 2);
+    assertThat(redo.endPass().restart()).isEqualTo(Positions.after(100));
+    redo.in(1, 1).internal(ROW_1).in(2, 1).internal(ROW_2);
+    assertThat(redo.events()).containsExactly("INSERT R1 - [1, ?]", "INSERT R2 - [2, ?]");
+  }
+
+  @Test
+  void oneUndoCancelsAWholeGroupWhetherOrNotItWasClosed() {
+    redo.insert(PLACEHOLDER, 1).update(ROW_1, SET_LOB, 1).undo(MinedRow.DELETE, ROW_1);
+    redo.insert(PLACEHOLDER, 2).undo(MinedRow.DELETE, ROW_2).commit();
+    assertThat(redo.events()).containsExactly("INSERT R1 - [1, ?]", "Undo INSERT R1", "Commit");
+  }
+
+  @Test
+  void aGroupNeverTakesTheRowidOfAnotherRow() {
+    redo.insert(PLACEHOLDER, 1).update(ROW_2, "\"A\" = '6'", 5);
+    assertThat(redo.events().get(0)).startsWith("Invalid The redo has no ROWID");
+  }
+
+  @Test
+  void aGroupNeverTakesTheRowidOfAnIndexBlock() {
+    redo.insert(PLACEHOLDER, 1);
+    redo.object = 701;
+    redo.internal("AAAqvgAAMAAAAFbAAB").commit();
+    assertThat(redo.events().get(0)).startsWith("Invalid The redo has no ROWID");
+  }
+
+  @Test
+  void groupsAreNeededAlsoWhenTheLobIsExcluded() {
+    withoutLob.insert(PLACEHOLDER, 1).locator(PLACEHOLDER, 1).write(PLACEHOLDER).internal(ROW_1);
+    assertThat(withoutLob.events()).containsExactly("INSERT R1 - [1, -]");
+  }
+
+  @Test
+  void anUndoThatMayBelongToAnUnreportedWriteNeverCancelsAnUpdate() {
+    withoutLob
+        .update(ROW_1, "\"A\" = '2'", 1)
+        .write(ROW_1)
+        .internal(ROW_1)
+        .undo(MinedRow.UPDATE, ROW_1);
+    assertThat(withoutLob.events().get(1)).contains("either an update or a LOB write");
+  }
+}

@@ -1,0 +1,97 @@
+package io.keyline.oracle;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyline.source.SourceTable.Compatible;
+import io.keyline.source.SourceTable.Evolution;
+import io.keyline.source.SourceTable.Incompatible;
+import io.keyline.source.SourceTable.Unchanged;
+import io.keyline.table.Column;
+import io.keyline.table.Problem;
+import java.util.List;
+import org.junit.jupiter.api.Test;
+
+class OracleTableTest {
+  private static final String A = "A NUMBER(4,0)";
+  private static final String B = "B CHAR(3)";
+
+  // As an offset of the first release holds them.
+  private static final String STORED_FINGERPRINT =
+      "1:700:2:adb872bb9e062789:896076b58b18869f:a32057aa9f9ab21e";
+  private static final String STORED_MEMO = "1:175071:a1f28fac08226c8f";
+
+  private static Evolution to(String... columns) {
+    return Tables.table(columns).since(STORED_FINGERPRINT);
+  }
+
+  @Test
+  void readsWhatAnOffsetHolds() {
+    assertThat(to(A, B)).isEqualTo(new Unchanged());
+    assertThat(KnownSegments.parse(STORED_MEMO))
+        .isEqualTo(KnownSegments.of(List.of(Tables.DATA_OBJECT)));
+  }
+
+  @Test
+  void refusesANewerFormat() {
+    assertThat(Tables.table(A, B).since("2" + STORED_FINGERPRINT.substring(1)))
+        .isInstanceOf(Incompatible.class);
+    assertThat(KnownSegments.canRead("2" + STORED_MEMO.substring(1))).isFalse();
+  }
+
+  @Test
+  void followsAddedAndWidenedColumns() {
+    assertThat(to(A, B, "C DATE")).isEqualTo(new Compatible(false));
+    assertThat(to("A NUMBER(12,2)", B)).isEqualTo(new Compatible(false));
+    assertThat(to(A, B, "SYS_NC00003$ RAW(126) HIDDEN", "C DATE DEFAULT"))
+        .isEqualTo(new Compatible(true));
+    assertThat(to(A, "B CHAR(9)")).as("every row is padded").isEqualTo(new Compatible(true));
+    assertThat(to(A, B, "V DATE VIRTUAL")).isEqualTo(new Unchanged());
+  }
+
+  @Test
+  void followsNothingElse() {
+    assertThat(
+            List.of(
+                to(A),
+                to(A, "C CHAR(3)"),
+                to("A DATE", B),
+                to(A, "SYS_C00002$ CHAR(3) HIDDEN", B),
+                Tables.table(701, A, B).since(STORED_FINGERPRINT)))
+        .hasOnlyElementsOfType(Incompatible.class);
+  }
+
+  @Test
+  void leavesOutVirtualColumnsAndSaysSo() {
+    OracleTable table = Tables.table(A, "V DATE VIRTUAL", "I DATE IDENTITY");
+    assertThat(table.definition().columns()).extracting(Column::name).containsExactly("A", "I");
+    assertThat(table.warnings())
+        .hasSize(2)
+        .first()
+        .asString()
+        .contains("Column V of S.T is virtual");
+  }
+
+  @Test
+  void refusesATableThatLogMinerWouldPassOver() {
+    assertThat(Tables.table("F BFILE", "N".repeat(31) + " DATE", "X XMLTYPE").obstacles())
+        .extracting(Problem::cure)
+        .containsExactly(
+            "Leave the table out, or move that data elsewhere and run: ALTER TABLE S.T DROP COLUMN F;",
+            "Run: ALTER TABLE S.T RENAME COLUMN " + "N".repeat(31) + " TO <shorter name>;");
+  }
+
+  @Test
+  void aRowidIsUnsafeWhereARowCanLoseOrShareIt() {
+    assertThat(unsafe(Storage.Organization.HEAP, false, "BASIC")).isNull();
+    assertThat(unsafe(Storage.Organization.HEAP, true, null)).contains("row movement");
+    assertThat(unsafe(Storage.Organization.HEAP, false, "QUERY HIGH")).contains("hybrid columnar");
+    assertThat(unsafe(Storage.Organization.INDEX, false, null)).contains("index-organized");
+    assertThat(unsafe(Storage.Organization.CLUSTER, false, null)).contains("cluster");
+  }
+
+  private static String unsafe(
+      Storage.Organization organization, boolean rowMovement, String compression) {
+    return new Storage(organization, false, rowMovement, false, compression, -1)
+        .unsafeRowidBecause();
+  }
+}

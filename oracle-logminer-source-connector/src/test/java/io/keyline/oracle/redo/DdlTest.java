@@ -1,0 +1,116 @@
+package io.keyline.oracle.redo;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyline.table.TableId;
+import java.util.Random;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.CsvSource;
+
+class DdlTest {
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      quoteCharacter = '`',
+      textBlock =
+          """
+          NONE | grant select on s.t to app
+          NONE | COMMENT ON COLUMN s.t.a IS 'drop column; move'
+          NONE | create unique index i on s.t (a) nologging
+          NONE | alter index i rebuild
+          NONE | create or replace trigger g before insert on t begin null; end;
+          NONE | create materialized view log on t
+          NONE | analyze table t compute statistics
+          NONE | alter table t add constraint c unique (a) using index nologging
+          NONE | alter table t drop constraint c
+          NONE | alter table t drop primary key
+          NONE | alter table t add supplemental log data (all) columns
+          NONE | alter table t drop supplemental log data (primary key) columns
+          NONE | alter table t disable row movement
+          NONE | alter table t disable all triggers
+          NONE | alter table t read only
+          NONE | alter table t add partition p9 values less than (9)
+          NONE | alter table t rename partition a to b
+          TRUNCATES | /* nightly */ Truncate   Table "S"."T" reuse storage;
+          ALTERS_COLUMNS | alter table s.t add (note varchar2(9))
+          ALTERS_COLUMNS | alter table t add "DEFAULT" date
+          ALTERS_COLUMNS | alter table t modify a varchar2(90) default q'[it's drop column]'
+          ALTERS_COLUMNS | alter table t add constraint c check (a > 0) modify (a number(9))
+          ALTERS_COLUMNS | alter table if exists move add b date
+          FILLS_COLUMN | alter table t add (b number default 5 not null)
+          FILLS_COLUMN | alter table t add b number generated always as identity
+          MOVES_ROWS | alter table t move
+          MOVES_ROWS | alter table t move online tablespace x nologging
+          MOVES_ROWS | alter table t move partition p1
+          MOVES_ROWS | alter table t split partition p at (5) into (partition a, partition b)
+          MOVES_ROWS | alter table t merge partitions a, b into partition c
+          MOVES_ROWS | alter table t coalesce partition
+          MOVES_ROWS | alter table t add partition
+          MOVES_ROWS | alter table t modify partition by hash (a) partitions 4
+          SHRINKS | ALTER TABLE t SHRINK SPACE COMPACT
+          SHRINKS | alter table t modify partition p shrink space
+          ALLOWS_ROW_MOVEMENT | alter table t enable row movement
+          ALLOWS_UNLOGGED_LOADS | alter table t nologging
+          REPLACES_ROWS | alter table t drop partition p1
+          REPLACES_ROWS | alter table t truncate subpartition p1
+          REPLACES_ROWS | alter table t exchange partition p1 with table u
+          REPLACES_ROWS | alter table t move including rows where a > 5
+          REPLACES_ROWS | alter table t move partition p including rows where a > 5
+          REMOVES_COLUMN | alter table t drop column a
+          REMOVES_COLUMN | alter table t add (c date) drop (a)
+          REMOVES_COLUMN | alter table t set unused (a)
+          REMOVES_COLUMN | alter table t rename column a to b
+          REMOVES_TABLE | drop table t AS "BIN$x==$0"
+          REMOVES_TABLE | alter table t rename to u
+          REMOVES_TABLE | rename t to u
+          STOPS_LOGGING | alter table t drop supplemental log data (all) columns
+          UNKNOWN | flashback table t to before drop
+          UNKNOWN | create table t (a date)
+          UNKNOWN | alter table t compress for query
+          UNKNOWN | alter table t upgrade including data
+          UNKNOWN | ``
+          """)
+  void classifies(Ddl.Effect effect, String sql) {
+    assertThat(new Ddl(sql).effect()).isEqualTo(effect);
+  }
+
+  @Test
+  void findsTheOtherTableOfAnExchange() {
+    TableId ours = new TableId("S", "U");
+    assertThat(new Ddl("alter table t exchange partition p with table u").exchangesWith(ours))
+        .isTrue();
+    assertThat(
+            new Ddl("alter table t exchange partition p with table s.\"U\" x").exchangesWith(ours))
+        .isTrue();
+    assertThat(new Ddl("alter table t exchange partition p with table r.u").exchangesWith(ours))
+        .isFalse();
+    assertThat(new Ddl("alter table t add exchange number").exchangesPartition()).isFalse();
+  }
+
+  @Test
+  void noticesTheDatabaseGivingUpSupplementalLogging() {
+    assertThat(new Ddl("alter database drop supplemental log data;").dropsDatabaseLogging())
+        .isTrue();
+    assertThat(
+            new Ddl("alter database drop supplemental log data (unique) columns")
+                .dropsDatabaseLogging())
+        .isFalse();
+  }
+
+  @Test
+  void anyPieceOfAStatementIsClassified() {
+    String sql =
+        "alter table \"s\".t /* c */ exchange partition p with table s.\"u\" q'[x]' 'y' (z) -- e";
+    Random random = new Random(3);
+    for (int i = 0; i < 3_000; i++) {
+      int cut = random.nextInt(sql.length());
+      Ddl ddl =
+          new Ddl(
+              sql.substring(0, cut)
+                  + sql.substring(Math.min(sql.length(), cut + random.nextInt(90))));
+      assertThat(ddl.effect()).isNotEqualTo(Ddl.Effect.TRUNCATES);
+      assertThat(ddl.exchangesWith(new TableId("OTHER", "TABLE_2"))).isFalse();
+    }
+  }
+}
