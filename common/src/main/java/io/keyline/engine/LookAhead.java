@@ -32,6 +32,7 @@ import org.jspecify.annotations.Nullable;
 final class LookAhead implements AutoCloseable {
   private static final long KEEP_OPEN_MILLIS = 30_000;
   private static final long WAIT_MILLIS = 20;
+  private static final int MAX_TRIES = 5;
 
   private final Surroundings around;
   private final Roster roster;
@@ -59,18 +60,21 @@ final class LookAhead implements AutoCloseable {
       reopen(capture);
     }
     readThrough(notBefore, transaction -> {});
-    while (true) {
+    for (int tries = 1; ; tries++) {
       DirtyRows rows = new DirtyRows(capture.id(), query.get(), wanted);
       Set<DirtyRows.Obstacle> ended = EnumSet.of(DirtyRows.Obstacle.NONE);
       readThrough(around.log.head(), transaction -> ended.add(mend(rows, transaction)));
       // An open clear is passed over: if it is rolled back, the stream has the table copied again.
       for (Transaction transaction : open.all()) {
         if (rows.takeBack(transaction) == DirtyRows.Obstacle.UNREADABLE) {
-          throw unreadable(capture.id(), transaction);
+          throw unreadable(capture.id());
         }
       }
       if (ended.size() == 1) {
         return rows.rows();
+      }
+      if (tries >= MAX_TRIES && ended.contains(DirtyRows.Obstacle.UNREADABLE)) {
+        throw unreadable(capture.id());
       }
     }
   }
@@ -84,15 +88,13 @@ final class LookAhead implements AutoCloseable {
     return oneCommittedChange ? DirtyRows.Obstacle.NONE : rows.takeBack(transaction);
   }
 
-  private static TableException unreadable(TableId table, Transaction transaction) {
+  private static TableException unreadable(TableId table) {
     return new TableException(
         new Problem(
             SourceSettings.TABLES,
-            "The open transaction "
-                + transaction.id()
-                + " changed "
+            "Rows of "
                 + table
-                + " with an entry that cannot be read.",
+                + " have to be read again, and the newest log entries for it cannot be decoded.",
             ""),
         null);
   }

@@ -155,9 +155,10 @@ public final class SourceEngine implements AutoCloseable {
       LOG.warn("Wildcards pass over what cannot be captured: {}", search.passedOver());
     }
     passedOver = search.passedOver();
-    Set<TableId> appeared = new HashSet<>(search.tables());
-    appeared.removeAll(atStart == null ? Set.copyOf(appeared) : atStart);
     atStart = atStart == null ? Set.copyOf(search.tables()) : atStart;
+    Set<TableId> appeared = new HashSet<>(search.tables());
+    appeared.removeAll(atStart);
+    appeared.addAll(reported);
     List<TableId> unplaced =
         search.tables().stream().filter(table -> !placed.contains(table)).toList();
     Map<TableId, Catalog.Entry> entries = new TreeMap<>();

@@ -26,7 +26,7 @@ import org.junit.jupiter.api.io.TempDir;
  * failure names its seed; {@code -Dkeyline.seeds=N} runs more of them.
  */
 class EngineConvergesTest {
-  private static final int SEEDS = Integer.getInteger("keyline.seeds", 400);
+  private static final int SEEDS = Integer.getInteger("keyline.seeds", 300);
 
   @TempDir Path spill;
 

@@ -1,0 +1,57 @@
+package io.keyline.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import java.util.HashMap;
+import java.util.List;
+import java.util.Map;
+import org.apache.kafka.connect.data.Struct;
+import org.junit.jupiter.api.Test;
+
+class SourceOffsetTest extends RigTest {
+  private static final Map<String, String> PARTITION = Map.of("log", "JRN", "topic.prefix", "p");
+
+  /** Format 1 as it is released: one table in mid-copy, one halted. It must open for ever. */
+  private static final Map<String, Object> FORMAT_ONE =
+      Map.of(
+          "version", 1L,
+          "source", "FAKE",
+          "restart", "0_8_receiver one",
+          "published", "0_8",
+          "held", "",
+          "tables",
+              "schema=L&table=KEYED&state=copying&generation=1700000001000&keeps=true&published=true&key=37ec34668240&keySetting=95181cf67350&columns=8e4a8f1bee53&width=2&definition=0%3A2&copy=copy-1&copyWanted=true&cursor=.2&rows=2&checked=1700000001000 schema=L&table=KEYLESS&state=halted&generation=1700000001000&published=true&width=0&rows=3&checked=0&setting=tables&cause=It+was+reorganized.&copyCures=true");
+
+  @Test
+  void aStoredOffsetOfFormatOneIsResumed() {
+    assertThat(SourceOffset.parse(FORMAT_ONE).toMap()).isEqualTo(FORMAT_ONE);
+    rig.stored.put(PARTITION, FORMAT_ONE);
+    insert(keyed, 4);
+    rig.restart().settle();
+    assertThat(
+            rig.records(keyed).stream().map(record -> ((Struct) record.key()).get("K")).distinct())
+        .containsExactlyInAnyOrder(3, 4);
+    assertThat(halted(keyless)).startsWith("It was reorganized.");
+  }
+
+  @Test
+  void aNewerFormatIsRefused() {
+    rig.stored.put(PARTITION, Map.of("version", 2L));
+    assertThatThrownBy(rig.restart()::settle).hasMessageContaining("has format 2");
+  }
+
+  @Test
+  void anOperatorMayResetOrRestoreAnOffsetButNotInventOne() {
+    SourceOffset.check(PARTITION, null);
+    SourceOffset.check(PARTITION, FORMAT_ONE);
+    assertThatThrownBy(() -> SourceOffset.check(Map.of("server", "x"), FORMAT_ONE))
+        .hasMessageContaining("log and topic.prefix");
+    for (String field : List.of("version", "restart", "published", "tables")) {
+      Map<String, Object> damaged = new HashMap<>(FORMAT_ONE);
+      damaged.put(field, "12");
+      assertThatThrownBy(() -> SourceOffset.check(PARTITION, damaged))
+          .hasMessageContaining("not an offset that Keyline wrote");
+    }
+  }
+}

@@ -1,0 +1,157 @@
+package io.keyline.record;
+
+import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
+
+import io.keyline.record.RecordColumn.KeyPart;
+import io.keyline.table.ColumnType;
+import io.keyline.table.Problem;
+import io.keyline.table.TableId;
+import java.util.List;
+import java.util.stream.Stream;
+import org.apache.kafka.connect.data.Schema;
+import org.apache.kafka.connect.data.SchemaBuilder;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
+
+/** The literals here are format 1 as it is released. They must read the same for ever. */
+class RecordFormatTest {
+  private static final TableId TABLE = new TableId("ERP$", "Ord Lines");
+  private static final RecordLayout LAYOUT = layout(3);
+
+  private static RecordLayout layout(int branchLength) {
+    return new RecordLayout(
+        "erp",
+        TABLE,
+        List.of(
+            new RecordColumn(
+                "BR#",
+                ColumnType.text(branchLength),
+                "CHAR(" + branchLength + ")",
+                KeyPart.MATCHED),
+            new RecordColumn("PRICE", ColumnType.decimal(9, 2), "DECIMAL(9,2)", KeyPart.NONE),
+            new RecordColumn("AT", ColumnType.timestamp(9), "TIMESTAMP(9)", KeyPart.NONE),
+            new RecordColumn("ID", ColumnType.ascii(64), "key-hash", KeyPart.INDEXED)),
+        List.of("ID", "BR#"));
+  }
+
+  private static List<String> describe(Schema schema) {
+    return Stream.concat(
+            Stream.of(schema.name() + " " + schema.parameters()),
+            schema.fields().stream()
+                .map(
+                    f ->
+                        f.name()
+                            + " "
+                            + f.schema().type()
+                            + (f.schema().isOptional() ? "? " : " ")
+                            + f.schema().parameters()))
+        .toList();
+  }
+
+  @Test
+  void schemasAreThoseOfFormatOne() {
+    String table =
+        " {keyline.format=1, keyline.origin=erp, keyline.schema=ERP$, keyline.table=Ord Lines}";
+    assertThat(describe(RecordSchemas.key(LAYOUT)))
+        .containsExactly(
+            "keyline.ERP_x0024_.Ord_x0020_Lines.Key" + table,
+            "ID STRING {keyline.type=ascii, keyline.key=indexed}",
+            "BR_x0023_ STRING {keyline.type=text, keyline.name=BR#, keyline.key=matched}");
+    assertThat(describe(RecordSchemas.value(LAYOUT)))
+        .containsExactly(
+            "keyline.ERP_x0024_.Ord_x0020_Lines.Value" + table,
+            "BR_x0023_ STRING {keyline.type=text(3), keyline.name=BR#, keyline.key=matched, keyline.source.type=CHAR(3)}",
+            "PRICE BYTES? {scale=2, keyline.type=decimal(9,2), keyline.source.type=DECIMAL(9,2), connect.decimal.precision=9}",
+            "AT STRING? {keyline.type=timestamp(9), keyline.source.type=TIMESTAMP(9)}",
+            "ID STRING {keyline.type=ascii(64), keyline.key=indexed, keyline.source.type=key-hash}");
+    assertThat(RecordSchemas.layout(RecordSchemas.key(LAYOUT), RecordSchemas.value(LAYOUT)))
+        .contains(LAYOUT);
+  }
+
+  @Test
+  void aWidenedKeyColumnLeavesTheKeySchemaAlone() {
+    assertThat(RecordSchemas.key(layout(30))).isEqualTo(RecordSchemas.key(LAYOUT));
+  }
+
+  @Test
+  void schemasOfOthersAreToldApartAndNewerOnesRefused() {
+    assertThat(RecordSchemas.layout(SchemaBuilder.struct().build(), null)).isEmpty();
+    assertThatThrownBy(
+            () ->
+                RecordSchemas.layout(
+                    SchemaBuilder.struct().parameter("keyline.format", "2").build(), null))
+        .hasMessageContaining("newer Keyline");
+  }
+
+  @Test
+  void theStampIsThatOfFormatOne() {
+    Stamp stamp = new Stamp(new Generation(1766640000000L, true), new Place(-1, 77, 3), true);
+    assertThat(stamp.encode()).isEqualTo("v1;1766640000000;k;-1;77;3;h");
+    assertThat(Stamp.parse("v1;1766640000000;k;-1;77;3;h")).isEqualTo(stamp);
+    assertThat(Stamp.parse("v1;5;e;0;1;2;n"))
+        .isEqualTo(new Stamp(new Generation(5, false), new Place(0, 1, 2), false));
+    assertThatThrownBy(() -> Stamp.parse("v2;5")).hasMessageContaining("newer Keyline");
+  }
+
+  @ParameterizedTest
+  @ValueSource(
+      strings = {
+        "",
+        "v1;",
+        "v1;5;e;0;1;n",
+        "v1;5;x;0;1;2;n",
+        "v1;5;e;0;1;2;3;n",
+        "v1;;e;0;1;2;n",
+        "12"
+      })
+  void aDamagedStampIsRefused(String text) {
+    assertThatThrownBy(() -> Stamp.parse(text)).hasMessageContaining("damaged");
+  }
+
+  @Test
+  void controlMessagesAreThoseOfFormatOne() {
+    ControlMessage status =
+        new ControlMessage.TableStatus(
+            "erp",
+            "J",
+            5,
+            TABLE,
+            ControlMessage.State.COPYING,
+            "columns(ID)",
+            new Generation(4, false),
+            LAYOUT,
+            10,
+            20,
+            new Problem("s", "Why.", "How."));
+    assertThat(ControlFormat.key(status)).hasToString("Struct{kind=table,name=ERP$.\"Ord Lines\"}");
+    assertThat(ControlFormat.value(status).toString())
+        .startsWith(
+            "Struct{format=1,kind=table,origin=erp,log=J,time=5,schema=ERP$,table=Ord Lines,state=copying,key=columns(ID),generation=4,keeps_rows=false,"
+                + "columns=[Struct{name=BR#,type=text(3),source_type=CHAR(3),key_part=matched}, ")
+        .endsWith(
+            "key_columns=[ID, BR#],rows_copied=10,rows_estimated=20,setting=s,cause=Why.,cure=How.}");
+    assertThat(ControlFormat.parse(ControlFormat.value(status))).isEqualTo(status);
+    ControlMessage beat = new ControlMessage.Heartbeat("erp", "J", 5, 4, "R1");
+    assertThat(ControlFormat.value(beat))
+        .hasToString(
+            "Struct{format=1,kind=heartbeat,origin=erp,log=J,time=5,read_up_to=4,oldest_needed=R1}");
+    assertThat(ControlFormat.parse(ControlFormat.value(beat))).isEqualTo(beat);
+    assertThatThrownBy(() -> ControlFormat.parse(ControlFormat.value(beat).put("format", 2)))
+        .hasMessageContaining("newer Keyline");
+  }
+
+  @Test
+  void noTwoNamesAreMappedToOne() {
+    assertThat(Names.topic("erp", TABLE)).isEqualTo("erp.ERP-24.Ord-20Lines");
+    List<String> names =
+        List.of("A$", "A#", "A@", "A_", "A-24", "A_x0024_", "A ", "1A", "_x0031_A", "Ä", "A.B");
+    assertThat(names.stream().map(Names::field))
+        .doesNotHaveDuplicates()
+        .allMatch(name -> name.matches("[A-Za-z_]\\w*"));
+    assertThat(names.stream().map(name -> Names.topic("p", new TableId("S", name))))
+        .doesNotHaveDuplicates()
+        .allMatch(topic -> topic.matches("p\\.S\\.[\\w-]+"));
+  }
+}
