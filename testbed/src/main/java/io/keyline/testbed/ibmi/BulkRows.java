@@ -13,7 +13,8 @@ final class BulkRows {
   private final Member member;
   private final LongFunction<? extends List<? extends @Nullable Object>> values;
 
-  BulkRows(Job job, Member member, LongFunction<? extends List<? extends @Nullable Object>> values) {
+  BulkRows(
+      Job job, Member member, LongFunction<? extends List<? extends @Nullable Object>> values) {
     this.job = job;
     this.member = member;
     this.values = values;
@@ -41,7 +42,8 @@ final class BulkRows {
       fields.put(fields.size(), value instanceof LocalDateTime time ? Temporals.of(time) : value);
     }
     if (fields.size() != member.file.format.fields.size()) {
-      throw new IllegalArgumentException("Row " + number + " does not have a value for each column");
+      throw new IllegalArgumentException(
+          "Row " + number + " does not have a value for each column");
     }
     return member.file.format.row(fields, null);
   }

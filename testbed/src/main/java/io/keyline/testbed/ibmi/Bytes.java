@@ -1,10 +1,19 @@
 package io.keyline.testbed.ibmi;
 
 import java.io.ByteArrayOutputStream;
+import java.nio.ByteBuffer;
 
 /** Builds big-endian structures. */
 final class Bytes {
   private final ByteArrayOutputStream out = new ByteArrayOutputStream();
+
+  /** The array behind a buffer that spans all of it. */
+  static byte[] backing(ByteBuffer buffer) {
+    if (buffer.arrayOffset() != 0) {
+      throw new IllegalArgumentException("The buffer is a slice");
+    }
+    return buffer.array();
+  }
 
   Bytes int16(int value) {
     out.write(value >> 8);

@@ -32,7 +32,8 @@ record Certificate(SSLContext context, Path trustStore, String password) {
       try (OutputStream out = Files.newOutputStream(trust)) {
         trustStore.store(out, password.toCharArray());
       }
-      KeyManagerFactory managers = KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
+      KeyManagerFactory managers =
+          KeyManagerFactory.getInstance(KeyManagerFactory.getDefaultAlgorithm());
       managers.init(keyStore, password.toCharArray());
       SSLContext context = SSLContext.getInstance("TLS");
       context.init(managers.getKeyManagers(), null, null);
@@ -45,7 +46,8 @@ record Certificate(SSLContext context, Path trustStore, String password) {
   private static void runKeytool(Path keys, String password) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
-    command.addAll(List.of("-genkeypair", "-alias", ALIAS, "-keyalg", "EC", "-dname", "CN=localhost"));
+    command.addAll(
+        List.of("-genkeypair", "-alias", ALIAS, "-keyalg", "EC", "-dname", "CN=localhost"));
     command.addAll(List.of("-ext", "SAN=ip:127.0.0.1,dns:localhost", "-keystore", keys.toString()));
     command.addAll(List.of("-storetype", "PKCS12", "-storepass:env", "STORE_PASSWORD"));
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);

@@ -34,21 +34,41 @@ final class ColumnViews {
   }
 
   private View<Column> columns() {
-    return Catalog.named(View.ofDefinitions(() -> host.files().flatMap(ColumnViews::columnsOf)), Column::file)
+    return Catalog.named(
+            View.ofDefinitions(() -> host.files().flatMap(ColumnViews::columnsOf)), Column::file)
         .with("COLUMN_NAME VARCHAR(128)", c -> c.field.name())
         .with("SYSTEM_COLUMN_NAME CHAR(10)", c -> c.field.systemName())
         .with("ORDINAL_POSITION INTEGER", c -> c.index + 1)
         .with("DATA_TYPE CHAR(8)", c -> c.type.kind().catalogName)
         .with("LENGTH INTEGER", c -> length(c.type))
-        .with("STORAGE INTEGER", c -> c.type.family() == DataType.Family.TEMPORAL ? length(c.type) : c.file.format.width(c.index))
-        .with("NUMERIC_SCALE INTEGER", c -> c.type.family() == DataType.Family.EXACT && c.type.kind() != Kind.DECFLOAT ? c.type.scale() : null)
+        .with(
+            "STORAGE INTEGER",
+            c ->
+                c.type.family() == DataType.Family.TEMPORAL
+                    ? length(c.type)
+                    : c.file.format.width(c.index))
+        .with(
+            "NUMERIC_SCALE INTEGER",
+            c ->
+                c.type.family() == DataType.Family.EXACT && c.type.kind() != Kind.DECFLOAT
+                    ? c.type.scale()
+                    : null)
         .with("NUMERIC_PRECISION INTEGER", c -> c.type.isNumber() ? c.type.length() : null)
         .with("CCSID INTEGER", c -> c.type.ccsid() == 0 ? null : c.type.ccsid())
         .with("CHARACTER_MAXIMUM_LENGTH INTEGER", c -> c.type.isString() ? c.type.length() : null)
-        .with("CHARACTER_OCTET_LENGTH INTEGER", c -> c.type.isString() ? c.type.length() * c.type.unit() : null)
-        .with("DATETIME_PRECISION INTEGER", c -> c.type.family() == DataType.Family.TEMPORAL ? c.type.length() : null)
+        .with(
+            "CHARACTER_OCTET_LENGTH INTEGER",
+            c -> c.type.isString() ? c.type.length() * c.type.unit() : null)
+        .with(
+            "DATETIME_PRECISION INTEGER",
+            c -> c.type.family() == DataType.Family.TEMPORAL ? c.type.length() : null)
         .with("IS_NULLABLE CHAR(1)", c -> c.field.nullable())
-        .with("HAS_DEFAULT CHAR(1)", c -> c.field.identity() ? "J" : c.field.nullable() || c.field.defaultText() != null ? "Y" : "N")
+        .with(
+            "HAS_DEFAULT CHAR(1)",
+            c ->
+                c.field.identity()
+                    ? "J"
+                    : c.field.nullable() || c.field.defaultText() != null ? "Y" : "N")
         .with("COLUMN_DEFAULT VARGRAPHIC(2000) CCSID 1200", c -> c.field.defaultText())
         .with("IS_IDENTITY VARCHAR(3)", c -> c.field.identity())
         .with("HIDDEN CHAR(1)", c -> c.field.hidden() ? "P" : "N")

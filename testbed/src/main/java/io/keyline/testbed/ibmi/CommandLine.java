@@ -38,7 +38,8 @@ final class CommandLine {
     }
     for (String keyword : keywords.keySet()) {
       if (!known.contains(keyword)) {
-        throw new EscapeMessage("CPD0043", "The stand-in knows no " + keyword + " for " + name + ".");
+        throw new EscapeMessage(
+            "CPD0043", "The stand-in knows no " + keyword + " for " + name + ".");
       }
     }
   }

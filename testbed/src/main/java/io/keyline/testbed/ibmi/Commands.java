@@ -70,13 +70,17 @@ final class Commands {
 
   private static Member member(PhysicalFile file, String name) {
     return file.findMember(name)
-        .orElseThrow(() -> new EscapeMessage("CPF9815", "Member " + name + " of " + file.name() + " not found."));
+        .orElseThrow(
+            () ->
+                new EscapeMessage(
+                    "CPF9815", "Member " + name + " of " + file.name() + " not found."));
   }
 
   private void addMember(PhysicalFile file, String name) {
     if (file.members.size() >= file.maxMembers || file.findMember(name).isPresent()) {
       throw new EscapeMessage(
-          "CPF7306", "Member " + name + " not added to " + file.name() + ": it exists, or see MAXMBRS.");
+          "CPF7306",
+          "Member " + name + " not added to " + file.name() + ": it exists, or see MAXMBRS.");
     }
     operations.addMember(file, name);
   }
@@ -99,7 +103,11 @@ final class Commands {
     ObjectName name = line.object("FILE");
     String sourceMember = line.find("SRCMBR").orElse("*FILE").replace("*FILE", name.name());
     RowStore source = member(file("SRCFILE"), sourceMember).rows;
-    Dds dds = new Dds(source.rows().values().stream().map(row -> String.valueOf(source.format.value(row, 2))).toList());
+    Dds dds =
+        new Dds(
+            source.rows().values().stream()
+                .map(row -> String.valueOf(source.format.value(row, 2)))
+                .toList());
     create(dds.format(), dds.paths(name.name()), "*FILE");
   }
 
@@ -109,7 +117,8 @@ final class Commands {
     if (library.has(name.name())) {
       throw new EscapeMessage("CPF7302", "File " + name + " not created: it exists.");
     }
-    PhysicalFile file = new PhysicalFile(host.nextId(), library, name.name(), name.name(), false, format, paths);
+    PhysicalFile file =
+        new PhysicalFile(host.nextId(), library, name.name(), name.name(), false, format, paths);
     applyAttributes(file);
     String member = line.find("MBR").orElse(defaultMember).replace("*FILE", name.name());
     if (!member.equals("*NONE")) {
@@ -120,7 +129,9 @@ final class Commands {
   }
 
   private void applyAttributes(PhysicalFile file) {
-    line.find("MAXMBRS").ifPresent(n -> file.maxMembers = n.equals("*NOMAX") ? Short.MAX_VALUE : Integer.parseInt(n));
+    line.find("MAXMBRS")
+        .ifPresent(
+            n -> file.maxMembers = n.equals("*NOMAX") ? Short.MAX_VALUE : Integer.parseInt(n));
     line.find("REUSEDLT").ifPresent(value -> file.reusesSlots = value.equals("*YES"));
   }
 

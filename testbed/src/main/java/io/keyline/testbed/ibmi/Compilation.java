@@ -42,7 +42,9 @@ final class Compilation {
     if (untyped.marker() < 0) {
       return Expr.constant(null, type);
     }
-    markerTypes.put(untyped.marker(), type.family() == DataType.Family.TEMPORAL ? type.withFormat("ISO") : type);
+    markerTypes.put(
+        untyped.marker(),
+        type.family() == DataType.Family.TEMPORAL ? type.withFormat("ISO") : type);
     return Expr.constant(values == null ? null : values.get(untyped.marker()), type);
   }
 
@@ -101,7 +103,8 @@ final class Compilation {
     } else if (common.isNumber()) {
       return expr.cast(DataType.number(Kind.DECFLOAT, 34, 0));
     } else if (common.family() == DataType.Family.TEMPORAL) {
-      return expr.cast(DataType.temporal(common.kind(), common.kind() == Kind.TIMESTAMP ? 12 : 0, "ISO"));
+      return expr.cast(
+          DataType.temporal(common.kind(), common.kind() == Kind.TIMESTAMP ? 12 : 0, "ISO"));
     }
     return expr.cast(common);
   }

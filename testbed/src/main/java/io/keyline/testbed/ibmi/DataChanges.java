@@ -2,6 +2,7 @@ package io.keyline.testbed.ibmi;
 
 import java.math.BigDecimal;
 import java.util.ArrayList;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.LinkedHashMap;
 import java.util.List;
@@ -69,9 +70,14 @@ final class DataChanges {
     List<Integer> fields =
         tokens.at("(") && !tokens.at("(", "SELECT")
             ? tokens.parenthesized(() -> format.indexOf(tokens.name()))
-            : IntStream.range(0, format.fields.size()).filter(i -> !format.fields.get(i).hidden()).boxed().toList();
+            : IntStream.range(0, format.fields.size())
+                .filter(i -> !format.fields.get(i).hidden())
+                .boxed()
+                .toList();
     List<Map<Integer, @Nullable Object>> rows =
-        tokens.take("VALUES") ? tokens.commaSeparated(() -> valuesRow(fields)) : selectedRows(fields);
+        tokens.take("VALUES")
+            ? tokens.commaSeparated(() -> valuesRow(fields))
+            : selectedRows(fields);
     RowWriter writer = writer();
     if (compilation.describesOnly()) {
       return 0;
@@ -146,15 +152,18 @@ final class DataChanges {
     }
     StringBuilder sql = new StringBuilder("SELECT " + alias + ".RRN, " + alias + ".IMAGE");
     assigned.values().forEach(value -> sql.append(", ").append(value.sql()));
-    sql.append(" FROM ").append(scope.tables.get(0).sql()).append(where).append(" ORDER BY 1");
+    sql.append(" FROM ").append(scope.tables.get(0).sql()).append(where);
     List<RowWriter.Change> changes = new ArrayList<>();
     for (@Nullable Object[] row : job.host.h2.query(sql.toString())) {
       Map<Integer, @Nullable Object> values = new HashMap<>();
       assigned.keySet().forEach(field -> values.put(field, row[2 + values.size()]));
       byte[] before = (byte[]) row[1];
       int rrn = ((Number) Objects.requireNonNull(row[0])).intValue();
-      changes.add(new RowWriter.Change(rrn, before, values.isEmpty() ? null : format.row(values, before)));
+      changes.add(
+          new RowWriter.Change(rrn, before, values.isEmpty() ? null : format.row(values, before)));
     }
+    // Sorted here, since ORDER BY would make H2 scan a large table and pass over its index.
+    changes.sort(Comparator.comparingInt(RowWriter.Change::rrn));
     writer.apply(changes);
     return changes.size();
   }
@@ -168,7 +177,8 @@ final class DataChanges {
       tokens.expect("=");
       Expr value =
           tokens.take("DEFAULT")
-              ? Expr.constant(defaultValue(job, member.file, format.fields.get(field)), format.type(field))
+              ? Expr.constant(
+                  defaultValue(job, member.file, format.fields.get(field)), format.type(field))
               : compilation.typed(expressions.expression(), format.type(field));
       assigned.put(field, value);
     } while (tokens.take(","));

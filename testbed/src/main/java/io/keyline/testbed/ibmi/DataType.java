@@ -1,6 +1,5 @@
 package io.keyline.testbed.ibmi;
 
-
 /**
  * A column's or an expression's type.
  *

@@ -21,7 +21,8 @@ final class DatabaseServer {
   private static final int WANTS_ATTRIBUTES = 0x01000000;
   private static final int WANTS_MARKERS = 0x00800000;
   private static final int COMPRESSED = 0x3832;
-  private static final List<String> DATE_FORMATS = List.of("JUL/", "MDY/", "DMY/", "YMD/", "USA", "ISO", "EUR", "JIS");
+  private static final List<String> DATE_FORMATS =
+      List.of("JUL/", "MDY/", "DMY/", "YMD/", "USA", "ISO", "EUR", "JIS");
   private static final List<String> TIME_FORMATS = List.of("HMS:", "USA", "ISO", "EUR", "JIS");
 
   private static final class Handle {
@@ -68,8 +69,10 @@ final class DatabaseServer {
       return Optional.empty();
     }
     SqlError error = handle.error;
-    boolean lastBlock = (request.id() == 0x180E || request.id() == 0x180B) && handle.fetched == handle.rows.size();
-    Bytes reply = error != null ? template(1, error.code) : lastBlock ? template(2, 701) : template(0, 0);
+    boolean lastBlock =
+        (request.id() == 0x180E || request.id() == 0x180B) && handle.fetched == handle.rows.size();
+    Bytes reply =
+        error != null ? template(1, error.code) : lastBlock ? template(2, 701) : template(0, 0);
     describe(reply, wants, number, handle);
     return Optional.of(reply.raw(results.toArray()));
   }
@@ -77,7 +80,7 @@ final class DatabaseServer {
   private static Map<Integer, ByteBuffer> items(Request request) {
     ByteBuffer frame = request.frame();
     if (frame.limit() > 50 && frame.getChar(44) == COMPRESSED) {
-      byte[] expanded = Request.expand(frame.array(), 50, frame.limit(), frame.getInt(46));
+      byte[] expanded = Request.expand(Bytes.backing(frame), 50, frame.limit(), frame.getInt(46));
       return Request.items(ByteBuffer.wrap(expanded), 0);
     }
     return request.items();
@@ -87,7 +90,8 @@ final class DatabaseServer {
     return new Bytes().raw(new byte[14]).int16(errorClass).int32(code);
   }
 
-  private void act(int id, int number, Handle handle, Map<Integer, ByteBuffer> items, Bytes results) {
+  private void act(
+      int id, int number, Handle handle, Map<Integer, ByteBuffer> items, Bytes results) {
     switch (id) {
       case 0x1F80, 0x1F81 -> setAttributes(items);
       case 0x1800, 0x1803 -> prepare(handle, text(items));
@@ -106,11 +110,18 @@ final class DatabaseServer {
         handle.fetched = 0;
         wire.freeLobs(number);
       }
-      case 0x1807, 0x1808 -> endTransaction(id == 0x1807 ? job.transaction::commit : job.transaction::rollback);
-      case 0x1816 -> results.raw(wire.readLob(integer(items, 0x3818), integer(items, 0x381A), integer(items, 0x3819)).toArray());
-      case 0x1817 -> wire.writeLob(integer(items, 0x3818), integer(items, 0x381A), item(items, 0x381D).array());
+      case 0x1807, 0x1808 ->
+          endTransaction(id == 0x1807 ? job.transaction::commit : job.transaction::rollback);
+      case 0x1816 ->
+          results.raw(
+              wire.readLob(integer(items, 0x3818), integer(items, 0x381A), integer(items, 0x3819))
+                  .toArray());
+      case 0x1817 ->
+          wire.writeLob(
+              integer(items, 0x3818), integer(items, 0x381A), item(items, 0x381D).array());
       case 0x1D02 -> handles.remove(number);
-      case 0x1819, 0x1D00, 0x1D03, 0x1D04, 0x1E00, 0x1E01, 0x1F01 -> LOG.trace("Nothing to keep for {}", id);
+      case 0x1819, 0x1D00, 0x1D03, 0x1D04, 0x1E00, 0x1E01, 0x1F01 ->
+          LOG.trace("Nothing to keep for {}", id);
       default -> throw SqlError.unknown("the database request " + Integer.toHexString(id));
     }
   }
@@ -126,7 +137,8 @@ final class DatabaseServer {
   private static String text(Map<Integer, ByteBuffer> items) {
     int start = items.containsKey(0x3831) ? 6 : 4;
     ByteBuffer text = item(items, start == 6 ? 0x3831 : 0x3807);
-    return Ebcdic.table(text.getChar(0)).byteArrayToString(text.array(), start, text.limit() - start);
+    return Ebcdic.table(text.getChar(0))
+        .byteArrayToString(Bytes.backing(text), start, text.limit() - start);
   }
 
   private void setAttributes(Map<Integer, ByteBuffer> items) {
@@ -137,7 +149,7 @@ final class DatabaseServer {
             case 0x3809 -> job.timeFormat = TIME_FORMATS.get(value.getShort(0));
             case 0x380C -> job.systemNaming = value.getShort(0) == 1;
             case 0x380E -> job.isolation = isolation(value.getShort(0));
-            case 0x380F -> job.schema = Ebcdic.text(value.array(), 4, value.limit() - 4);
+            case 0x380F -> job.schema = Ebcdic.text(Bytes.backing(value), 4, value.limit() - 4);
             case 0x3824 -> job.commitsEachStatement = value.get(0) == (byte) 0xE8;
             default -> LOG.trace("Attribute {} changes nothing here", code);
           }
@@ -173,11 +185,15 @@ final class DatabaseServer {
     handle.count = 0;
     handle.fetched = 0;
     handle.rows = List.of();
-    List<List<@Nullable Object>> batch = data == null ? List.of(new ArrayList<>()) : wire.decode(handle.markers, data);
+    List<List<@Nullable Object>> batch =
+        data == null ? List.of(new ArrayList<>()) : wire.decode(handle.markers, data);
     try {
       for (List<@Nullable Object> values : batch) {
-        Statements.Result result = job.host.whenUnlocked(() -> new Statements(new Compilation(job, handle.tokens, values)).run());
-        if (!typesOf(result.outputs()).equals(typesOf(handle.outputs)) && !result.outputs().isEmpty()) {
+        Statements.Result result =
+            job.host.whenUnlocked(
+                () -> new Statements(new Compilation(job, handle.tokens, values)).run());
+        if (!typesOf(result.outputs()).equals(typesOf(handle.outputs))
+            && !result.outputs().isEmpty()) {
           throw new SqlError(-518, "07003", "The table changed after the statement was prepared.");
         }
         handle.count += result.count();
@@ -211,7 +227,8 @@ final class DatabaseServer {
             : integer(items, 0x3834) / Math.max(1, wire.rowLength(handle.outputs));
     int end = Math.min(handle.rows.size(), handle.fetched + Math.max(1, most));
     if (end > handle.fetched) {
-      results.item(0x380E, wire.encode(handle.outputs, handle.rows.subList(handle.fetched, end), number));
+      results.item(
+          0x380E, wire.encode(handle.outputs, handle.rows.subList(handle.fetched, end), number));
     }
     handle.fetched = end;
   }

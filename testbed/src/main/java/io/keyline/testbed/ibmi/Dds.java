@@ -28,7 +28,8 @@ final class Dds {
     }
   }
 
-  private final List<Line> lines = new ArrayList<>(List.of(new Line(" ".repeat(80), new HashMap<>())));
+  private final List<Line> lines =
+      new ArrayList<>(List.of(new Line(" ".repeat(80), new HashMap<>())));
 
   Dds(List<String> source) {
     for (String given : source) {
@@ -47,7 +48,10 @@ final class Dds {
         if (!KNOWN.contains(keyword.group(1))) {
           throw error("the keyword " + keyword.group(1));
         }
-        lines.get(lines.size() - 1).keywords.put(keyword.group(1), Objects.toString(keyword.group(2), ""));
+        lines
+            .get(lines.size() - 1)
+            .keywords
+            .put(keyword.group(1), Objects.toString(keyword.group(2), ""));
       }
     }
   }
@@ -60,7 +64,15 @@ final class Dds {
         DataType type = type(line);
         boolean nullable = line.keywords.containsKey("ALWNULL");
         String given = line.keyword("DFT", nullable ? "*NULL" : Field.defaultOf(type));
-        fields.add(new Field(line.keyword("ALIAS", name), name, type, nullable, given.equals("*NULL") ? null : given, false, false));
+        fields.add(
+            new Field(
+                line.keyword("ALIAS", name),
+                name,
+                type,
+                nullable,
+                given.equals("*NULL") ? null : given,
+                false,
+                false));
       }
     }
     if (fields.isEmpty()) {
@@ -70,10 +82,17 @@ final class Dds {
   }
 
   List<AccessPath> paths(String fileName) {
-    List<String> key = lines.stream().filter(line -> line.columns(17, 17).equals("K")).map(line -> line.columns(19, 28)).toList();
+    List<String> key =
+        lines.stream()
+            .filter(line -> line.columns(17, 17).equals("K"))
+            .map(line -> line.columns(19, 28))
+            .toList();
     boolean unique = lines.get(0).keywords.containsKey("UNIQUE");
-    AccessPath.Uniqueness uniqueness = unique ? AccessPath.Uniqueness.UNIQUE : AccessPath.Uniqueness.NONE;
-    return key.isEmpty() ? List.of() : List.of(new AccessPath(fileName, AccessPath.Origin.DDS, uniqueness, key));
+    AccessPath.Uniqueness uniqueness =
+        unique ? AccessPath.Uniqueness.UNIQUE : AccessPath.Uniqueness.NONE;
+    return key.isEmpty()
+        ? List.of()
+        : List.of(new AccessPath(fileName, AccessPath.Origin.DDS, uniqueness, key));
   }
 
   private DataType type(Line line) {
@@ -95,12 +114,18 @@ final class Dds {
       case "A" -> DataType.string(text, length, ccsid(line, lines.get(0).keyword("CCSID", "37")));
       case "O" -> DataType.string(text, length, ccsid(line, "937"));
       case "H" -> DataType.string(text, length, Ebcdic.NO_CCSID);
-      case "G" -> DataType.string(varying ? Kind.VARGRAPHIC : Kind.GRAPHIC, length, ccsid(line, "13488"));
+      case "G" ->
+          DataType.string(varying ? Kind.VARGRAPHIC : Kind.GRAPHIC, length, ccsid(line, "13488"));
       case "5" -> DataType.string(varying ? Kind.VARBINARY : Kind.BINARY, length, Ebcdic.NO_CCSID);
       case "P" -> DataType.number(Kind.DECIMAL, length, scale);
       case "S" -> DataType.number(Kind.NUMERIC, length, scale);
-      case "B" -> DataType.number(length < 5 ? Kind.SMALLINT : length < 10 ? Kind.INTEGER : Kind.BIGINT, length, scale);
-      case "F" -> line.keyword("FLTPCN", "").equals("*DOUBLE") ? DataType.DOUBLE : DataType.number(Kind.REAL, 24, 0);
+      case "B" ->
+          DataType.number(
+              length < 5 ? Kind.SMALLINT : length < 10 ? Kind.INTEGER : Kind.BIGINT, length, scale);
+      case "F" ->
+          line.keyword("FLTPCN", "").equals("*DOUBLE")
+              ? DataType.DOUBLE
+              : DataType.number(Kind.REAL, 24, 0);
       case "L" -> DataType.DATE.withFormat(format(line, "DAT", "/"));
       case "T" -> DataType.TIME.withFormat(format(line, "TIM", ":"));
       case "Z" -> DataType.TIMESTAMP;
@@ -114,7 +139,9 @@ final class Dds {
 
   private static String format(Line line, String prefix, String separator) {
     String name = line.keyword(prefix + "FMT", "*ISO").substring(1);
-    return name.matches("ISO|USA|EUR|JIS") ? name : name + line.keyword(prefix + "SEP", separator).replace("'", "");
+    return name.matches("ISO|USA|EUR|JIS")
+        ? name
+        : name + line.keyword(prefix + "SEP", separator).replace("'", "");
   }
 
   private static EscapeMessage error(String what) {

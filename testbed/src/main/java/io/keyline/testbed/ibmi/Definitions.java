@@ -50,13 +50,16 @@ final class Definitions {
   }
 
   private Library library(SqlName name) {
-    return job.findLibrary(name.schema()).orElseGet(() -> host.createSchema(job, name.schema(), null));
+    return job.findLibrary(name.schema())
+        .orElseGet(() -> host.createSchema(job, name.schema(), null));
   }
 
   private String systemName(Library library, String name) {
     library.requireUnused(name);
     String systemName =
-        tokens.take("FOR", "SYSTEM", "NAME") ? tokens.name() : ObjectName.systemName(name, library::has);
+        tokens.take("FOR", "SYSTEM", "NAME")
+            ? tokens.name()
+            : ObjectName.systemName(name, library::has);
     library.requireUnused(systemName);
     if (systemName.length() > 10) {
       throw new SqlError(-107, "42622", systemName + " too long. Maximum 10 characters.");
@@ -68,9 +71,9 @@ final class Definitions {
     SqlName name = SqlName.read(tokens, job);
     Library library = library(name);
     if (library == job.temporary) {
- throw SqlError.unknown("tables in QTEMP");
- }
- ObjectName object = new ObjectName(library.systemName, systemName(library, name.name()));
+      throw SqlError.unknown("tables in QTEMP");
+    }
+    ObjectName object = new ObjectName(library.systemName, systemName(library, name.name()));
     TableDefinition table = new TableDefinition(job, tokens, object, List.of(), List.of());
     if (tokens.take("LIKE")) {
       table.fields.addAll(file().format.fields);
@@ -84,7 +87,8 @@ final class Definitions {
     tokens.position += tokens.at("RCDFMT") ? 2 : 0;
     tokens.expectEnd();
     PhysicalFile file =
-        new PhysicalFile(host.nextId(), library, name.name(), object.name(), true, table.format(), table.paths);
+        new PhysicalFile(
+            host.nextId(), library, name.name(), object.name(), true, table.format(), table.paths);
     file.journal = host.journals.get(new ObjectName(library.systemName, Host.SCHEMA_JOURNAL));
     file.bothImages = true;
     library.files.add(file);
@@ -102,14 +106,16 @@ final class Definitions {
     String member = tokens.at("(") ? tokens.parenthesized(tokens::name).get(0) : null;
     tokens.expectEnd();
     library.aliases.put(
-        name.name(), new Library.Alias(name.name(), systemName, target.schema(), target.name(), member));
+        name.name(),
+        new Library.Alias(name.name(), systemName, target.schema(), target.name(), member));
   }
 
   private void createIndex() {
     AccessPath.Uniqueness uniqueness = AccessPath.Uniqueness.NONE;
     if (tokens.take("UNIQUE")) {
       boolean exceptNulls = tokens.take("WHERE", "NOT", "NULL");
-      uniqueness = exceptNulls ? AccessPath.Uniqueness.WHERE_NOT_NULL : AccessPath.Uniqueness.UNIQUE;
+      uniqueness =
+          exceptNulls ? AccessPath.Uniqueness.WHERE_NOT_NULL : AccessPath.Uniqueness.UNIQUE;
     }
     tokens.expect("INDEX");
     String name = SqlName.read(tokens, job).name();
@@ -134,12 +140,16 @@ final class Definitions {
 
   private static Optional<PhysicalFile> findIndex(Library library, String name) {
     return library.files.stream()
-        .filter(file -> file.paths.stream().anyMatch(p -> p.origin() == AccessPath.Origin.INDEX && p.name().equals(name)))
+        .filter(
+            file ->
+                file.paths.stream()
+                    .anyMatch(p -> p.origin() == AccessPath.Origin.INDEX && p.name().equals(name)))
         .findFirst();
   }
 
   private void alterTable(PhysicalFile file) {
-    TableDefinition table = new TableDefinition(job, tokens, file.name(), file.format.fields, file.paths);
+    TableDefinition table =
+        new TableDefinition(job, tokens, file.name(), file.format.fields, file.paths);
     do {
       if (tokens.take("ADD")) {
         tokens.optional("COLUMN");
@@ -172,7 +182,8 @@ final class Definitions {
     boolean primary = tokens.take("PRIMARY", "KEY");
     if (primary || tokens.take("CONSTRAINT") || tokens.take("UNIQUE")) {
       String name = primary ? "PRIMARY KEY" : SqlName.read(tokens, job).name();
-      if (!table.paths.removeIf(p -> primary ? p.origin() == AccessPath.Origin.PRIMARY_KEY : p.name().equals(name))) {
+      if (!table.paths.removeIf(
+          p -> primary ? p.origin() == AccessPath.Origin.PRIMARY_KEY : p.name().equals(name))) {
         throw SqlError.notFound(job.schema, name);
       }
     } else {
@@ -202,7 +213,8 @@ final class Definitions {
         int from = sources[i];
         if (from >= 0) {
           boolean same = old.type(from).equals(format.type(i)) && old.type(from).isNumber();
-          values.put(i, same && !old.isNull(row, from) ? old.bytes(row, from) : old.value(row, from));
+          values.put(
+              i, same && !old.isNull(row, from) ? old.bytes(row, from) : old.value(row, from));
         } else if (!added.containsKey(i)) {
           values.put(i, DataChanges.defaultValue(job, file, format.fields.get(i)));
         }
@@ -225,7 +237,8 @@ final class Definitions {
 
   private void drop(String what) {
     boolean ifExists = tokens.take("IF", "EXISTS");
-    SqlName name = what.equals("SCHEMA") ? new SqlName(tokens.name(), "") : SqlName.read(tokens, job);
+    SqlName name =
+        what.equals("SCHEMA") ? new SqlName(tokens.name(), "") : SqlName.read(tokens, job);
     tokens.optional("CASCADE");
     tokens.expectEnd();
     Library library = job.findLibrary(name.schema()).orElse(null);
@@ -243,7 +256,9 @@ final class Definitions {
       }
       case "INDEX" -> {
         Optional<PhysicalFile> owner = findIndex(library, name);
-        owner.ifPresent(f -> operations.rekey(f, f.paths.stream().filter(p -> !p.name().equals(name)).toList()));
+        owner.ifPresent(
+            f ->
+                operations.rekey(f, f.paths.stream().filter(p -> !p.name().equals(name)).toList()));
         return owner.isPresent();
       }
       case "ALIAS" -> {

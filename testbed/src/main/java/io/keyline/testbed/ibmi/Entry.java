@@ -57,7 +57,8 @@ final class Entry {
 
   /** Writes the names and the journal id of a file, or of one of its members. */
   static void name(ByteBuffer entry, PhysicalFile file, @Nullable Member member) {
-    entry.put(OBJECT, Ebcdic.padded(file.name().padded() + (member == null ? "" : member.name), 30));
+    entry.put(
+        OBJECT, Ebcdic.padded(file.name().padded() + (member == null ? "" : member.name), 30));
     entry.putShort(FILE_ID - 2, (short) 0).putInt(FILE_ID, file.id);
     entry.putInt(MEMBER_ID, member == null ? 0 : member.id);
   }
@@ -119,7 +120,8 @@ final class Entry {
       int from = format.offset(i);
       int to = from + format.width(i);
       nulls[i] = format.hasNullable ? nulls[i] : RecordFormat.NOT_NULL;
-      if (nulls[i] == other[format.length() + i] && Arrays.equals(data, from, to, other, from, to)) {
+      if (nulls[i] == other[format.length() + i]
+          && Arrays.equals(data, from, to, other, from, to)) {
         Arrays.fill(data, from, to, (byte) 0);
         nulls[i] = (byte) 0xF9;
       }

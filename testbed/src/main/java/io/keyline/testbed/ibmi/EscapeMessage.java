@@ -1,6 +1,5 @@
 package io.keyline.testbed.ibmi;
 
-
 /** A failed command or API call. */
 final class EscapeMessage extends RuntimeException {
   final String id;

@@ -24,6 +24,9 @@ record Expr(String sql, DataType type, Origin origin) {
   /** A field, which can be cut from the stored row as it is. */
   record Stored(String rowSql, RecordFormat format, int field) implements Origin {}
 
+  /** A condition that some expressions equal some constants, given as their H2 text. */
+  record Match(List<String> subjects, List<String> constants) implements Origin {}
+
   /** Several values in parentheses. */
   record Row(List<Expr> parts) implements Origin {}
 
@@ -41,7 +44,8 @@ record Expr(String sql, DataType type, Origin origin) {
 
   static Expr text(String value) {
     int bytes = value.getBytes(StandardCharsets.UTF_8).length;
-    return constant(value, DataType.string(Kind.VARCHAR, bytes, bytes > value.length() ? 1208 : 37));
+    return constant(
+        value, DataType.string(Kind.VARCHAR, bytes, bytes > value.length() ? 1208 : 37));
   }
 
   static Expr untyped(int marker) {

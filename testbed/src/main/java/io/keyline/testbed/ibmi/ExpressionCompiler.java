@@ -23,19 +23,15 @@ final class ExpressionCompiler {
   }
 
   Expr expression() {
-    return chain("OR", () -> chain("AND", this::negation));
+    return Conditions.any(chain("OR", () -> Conditions.all(chain("AND", this::negation))));
   }
 
-  private Expr chain(String operator, Supplier<Expr> operand) {
-    Expr first = operand.get();
-    if (!tokens.at(operator)) {
-      return first;
-    }
-    StringBuilder sql = new StringBuilder(first.sql());
-    while (tokens.take(operator)) {
-      sql.append(' ').append(operator).append(' ').append(operand.get().sql());
-    }
-    return Expr.condition(sql.toString());
+  private List<Expr> chain(String operator, Supplier<Expr> operand) {
+    List<Expr> operands = new ArrayList<>();
+    do {
+      operands.add(operand.get());
+    } while (tokens.take(operator));
+    return operands;
   }
 
   private Expr negation() {
@@ -59,12 +55,14 @@ final class ExpressionCompiler {
       Expr tested = left.origin() instanceof Expr.Stored ? left.bytes() : compilation.typed(left);
       return Expr.condition(tested.sql() + is + "NULL");
     }
-    boolean negated = tokens.at("NOT", "IN") || tokens.at("NOT", "LIKE") || tokens.at("NOT", "BETWEEN");
+    boolean negated =
+        tokens.at("NOT", "IN") || tokens.at("NOT", "LIKE") || tokens.at("NOT", "BETWEEN");
     String not = negated ? tokens.next().text() + " " : "";
     if (tokens.take("BETWEEN")) {
       Expr low = compare(left, ">=", sum());
       tokens.expect("AND");
-      return Expr.condition(not + "(" + low.sql() + " AND " + compare(left, "<=", sum()).sql() + ")");
+      return Expr.condition(
+          not + "(" + low.sql() + " AND " + compare(left, "<=", sum()).sql() + ")");
     }
     if (tokens.take("LIKE")) {
       String pattern = compilation.typed(sum()).sql();
@@ -100,7 +98,7 @@ final class ExpressionCompiler {
       a.add(pair.get(0));
       b.add(pair.get(1));
     }
-    return Expr.condition("(" + Expr.list(a) + ") " + operator + " (" + Expr.list(b) + ")");
+    return Conditions.compare(a, operator, b);
   }
 
   private Expr sum() {
@@ -124,7 +122,8 @@ final class ExpressionCompiler {
     }
     long n = number.longValue();
     long seconds = n / 10000 * 3600 + n / 100 % 100 * 60 + n % 100;
-    for (ChronoUnit unit : List.of(ChronoUnit.DAYS, ChronoUnit.HOURS, ChronoUnit.MINUTES, ChronoUnit.SECONDS)) {
+    for (ChronoUnit unit :
+        List.of(ChronoUnit.DAYS, ChronoUnit.HOURS, ChronoUnit.MINUTES, ChronoUnit.SECONDS)) {
       if (tokens.take(unit.name()) || tokens.take(unit.name().replaceFirst("S$", ""))) {
         seconds = n * unit.getDuration().toSeconds();
       }
@@ -159,10 +158,12 @@ final class ExpressionCompiler {
     int scale = operator.equals("*") ? left.type().scale() + right.type().scale() : type.scale();
     if (operator.equals("/")) {
       scale = type.isInteger() ? 0 : 15;
-      String quotient = "CAST(" + first + " AS NUMERIC(99, 35)) / CAST(" + second + " AS NUMERIC(99, 35))";
+      String quotient =
+          "CAST(" + first + " AS NUMERIC(99, 35)) / CAST(" + second + " AS NUMERIC(99, 35))";
       return Expr.of("TRUNC(" + quotient + ", " + scale + ")", widened(type, scale));
     }
-    return Expr.of("(CAST(" + first + " AS DECFLOAT(130))" + operator + second + ")", widened(type, scale));
+    return Expr.of(
+        "(CAST(" + first + " AS DECFLOAT(130))" + operator + second + ")", widened(type, scale));
   }
 
   private static DataType widened(DataType type, int scale) {
@@ -245,6 +246,8 @@ final class ExpressionCompiler {
       Expr rrn = scope.rrn(path());
       tokens.expect(")");
       return word.equals("RID") ? Expr.of(rrn.sql(), DataType.BIGINT) : rrn;
+    } else if (tokens.take("ROW_NUMBER", "(", ")", "OVER", "(")) {
+      return Expr.of("ROW_NUMBER() " + window(), DataType.BIGINT);
     } else if (tokens.take("XMLSERIALIZE", "(") || tokens.take("XMLPARSE", "(")) {
       tokens.optional("DOCUMENT");
       tokens.optional("CONTENT");
@@ -254,7 +257,8 @@ final class ExpressionCompiler {
       return result;
     } else if (tokens.take("CURRENT")) {
       return register(tokens.take("TIME", "ZONE") ? "TIMEZONE" : tokens.name());
-    } else if (word.matches("CURRENT_(DATE|TIME|TIMESTAMP|TIMEZONE|USER|SCHEMA|SERVER)|(SESSION_)?USER")) {
+    } else if (word.matches(
+        "CURRENT_(DATE|TIME|TIMESTAMP|TIMEZONE|USER|SCHEMA|SERVER)|(SESSION_)?USER")) {
       return register(tokens.name().replaceFirst(".*_", ""));
     } else if (word.matches("DATE|TIME|TIMESTAMP") && tokens.peek(1).sort() == Tokens.Sort.STRING) {
       return new Functions(compilation).call(tokens.name(), List.of(primary()));
@@ -294,7 +298,10 @@ final class ExpressionCompiler {
     List<Expr> unified = compilation.unify(results);
     StringBuilder sql = new StringBuilder("CASE");
     for (int i = 0; i < conditions.size(); i++) {
-      sql.append(" WHEN ").append(conditions.get(i).sql()).append(" THEN ").append(unified.get(i).sql());
+      sql.append(" WHEN ")
+          .append(conditions.get(i).sql())
+          .append(" THEN ")
+          .append(unified.get(i).sql());
     }
     sql.append(" ELSE ").append(unified.get(conditions.size()).sql()).append(" END");
     return Expr.of(sql.toString(), compilation.commonType(unified));
@@ -323,7 +330,8 @@ final class ExpressionCompiler {
   }
 
   private Expr argument() {
-    boolean format = tokens.atAny(Set.of("ISO", "USA", "EUR", "JIS")) && tokens.peek(1).text().equals(")");
+    boolean format =
+        tokens.atAny(Set.of("ISO", "USA", "EUR", "JIS")) && tokens.peek(1).text().equals(")");
     return format ? Expr.text(tokens.name()) : expression();
   }
 
@@ -335,10 +343,20 @@ final class ExpressionCompiler {
     tokens.expect(")");
     scope.grouping = grouping;
     Expr result = Functions.aggregate(function, distinct, argument);
-    if (!tokens.take("OVER", "(", ")")) {
-      return result;
+    return tokens.take("OVER", "(") ? Expr.of(result.sql() + window(), result.type()) : result;
+  }
+
+  private String window() {
+    StringBuilder sql = new StringBuilder(" OVER (");
+    for (String clause : List.of("PARTITION", "ORDER")) {
+      if (tokens.take(clause, "BY")) {
+        List<String> keys =
+            tokens.commaSeparated(() -> expression().sql() + (tokens.take("DESC") ? " DESC" : ""));
+        sql.append(' ').append(clause).append(" BY ").append(String.join(", ", keys));
+      }
     }
-    return Expr.of(result.sql() + " OVER ()", result.type());
+    tokens.expect(")");
+    return sql.append(')').toString();
   }
 
   private boolean atSubquery() {

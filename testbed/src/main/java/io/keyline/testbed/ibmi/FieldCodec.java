@@ -50,7 +50,8 @@ final class FieldCodec {
       return special != null
           ? Arrays.copyOf(new byte[] {special}, type.width())
           : new AS400DecFloat(type.length())
-              .toBytes(toDecimal(value).round(new MathContext(type.length(), RoundingMode.HALF_EVEN)));
+              .toBytes(
+                  toDecimal(value).round(new MathContext(type.length(), RoundingMode.HALF_EVEN)));
     }
     BigDecimal number = toDecimal(value).setScale(type.scale(), RoundingMode.DOWN);
     BigInteger unscaled = number.unscaledValue();

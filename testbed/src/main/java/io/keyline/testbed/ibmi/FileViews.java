@@ -11,7 +11,12 @@ import org.jspecify.annotations.Nullable;
 /** The catalog's views of files, members and keys. */
 final class FileViews {
   /** A row of SYSTABLES: a file or an alias. */
-  private record Listed(Library library, String name, String systemName, @Nullable PhysicalFile file, Library.@Nullable Alias alias) {}
+  private record Listed(
+      Library library,
+      String name,
+      String systemName,
+      @Nullable PhysicalFile file,
+      Library.@Nullable Alias alias) {}
 
   private record Key(PhysicalFile file, AccessPath path) {
     List<Field> fields() {
@@ -21,7 +26,10 @@ final class FileViews {
     String uniqueness(String unique, String exceptNulls, String not) {
       return switch (path.uniqueness()) {
         case UNIQUE -> unique;
-        case WHERE_NOT_NULL -> fields().stream().anyMatch(Field::nullable) || !path.isConstraint() ? exceptNulls : unique;
+        case WHERE_NOT_NULL ->
+            fields().stream().anyMatch(Field::nullable) || !path.isConstraint()
+                ? exceptNulls
+                : unique;
         case NONE -> not;
       };
     }
@@ -49,7 +57,8 @@ final class FileViews {
             .with("SYSTEM_SCHEMA_NAME CHAR(10)", library -> library.systemName));
     views.put(
         "QSYS2.SYSCST",
-        Catalog.named(View.ofDefinitions(() -> keys().filter(key -> key.path.isConstraint())), Key::file)
+        Catalog.named(
+                View.ofDefinitions(() -> keys().filter(key -> key.path.isConstraint())), Key::file)
             .with("CONSTRAINT_SCHEMA VARCHAR(128)", key -> key.file.library.sqlName)
             .with("CONSTRAINT_NAME VARCHAR(128)", key -> key.path.name())
             .with("CONSTRAINT_TYPE VARCHAR(11)", key -> key.path.origin().catalogName)
@@ -58,7 +67,9 @@ final class FileViews {
             .with("ENABLED VARCHAR(3)", key -> true));
     views.put(
         "QSYS2.SYSKEYCST",
-        Catalog.named(View.ofDefinitions(() -> keyColumns(key -> key.path.isConstraint())), c -> c.key.file)
+        Catalog.named(
+                View.ofDefinitions(() -> keyColumns(key -> key.path.isConstraint())),
+                c -> c.key.file)
             .with("CONSTRAINT_SCHEMA VARCHAR(128)", c -> c.key.file.library.sqlName)
             .with("CONSTRAINT_NAME VARCHAR(128)", c -> c.key.path.name())
             .with("COLUMN_NAME VARCHAR(128)", c -> c.field.name())
@@ -93,13 +104,18 @@ final class FileViews {
   private Stream<KeyColumn> keyColumns(Predicate<Key> wanted) {
     return keys()
         .filter(wanted)
-        .flatMap(key -> IntStream.range(0, key.fields().size()).mapToObj(i -> new KeyColumn(key, i + 1, key.fields().get(i))));
+        .flatMap(
+            key ->
+                IntStream.range(0, key.fields().size())
+                    .mapToObj(i -> new KeyColumn(key, i + 1, key.fields().get(i))));
   }
 
   private static Stream<Listed> listed(Library library) {
     return Stream.concat(
-        library.files.stream().map(file -> new Listed(library, file.sqlName, file.systemName, file, null)),
-        library.aliases.values().stream().map(alias -> new Listed(library, alias.name(), alias.systemName(), null, alias)));
+        library.files.stream()
+            .map(file -> new Listed(library, file.sqlName, file.systemName, file, null)),
+        library.aliases.values().stream()
+            .map(alias -> new Listed(library, alias.name(), alias.systemName(), null, alias)));
   }
 
   private View<Listed> tables() {
@@ -159,16 +175,22 @@ final class FileViews {
 
   private View<MemberKey> memberKeys() {
     View<MemberKey> view =
-        View.ofDefinitions(() -> allMembers().flatMap(member -> keysOf(member.file).map(key -> new MemberKey(member, key))));
+        View.ofDefinitions(
+            () ->
+                allMembers()
+                    .flatMap(member -> keysOf(member.file).map(key -> new MemberKey(member, key))));
     return Catalog.named(view, k -> k.key.file)
         .with("TABLE_PARTITION VARCHAR(128)", k -> k.member.name)
         .with("SYSTEM_TABLE_MEMBER CHAR(10)", k -> k.member.name)
         .with("INDEX_SCHEMA VARCHAR(128)", k -> k.key.file.library.sqlName)
         .with("INDEX_NAME VARCHAR(128)", k -> k.key.path.name())
         .with("INDEX_TYPE VARCHAR(11)", k -> k.key.path.origin().catalogName)
-        .with("UNIQUE VARCHAR(21)", k -> k.key.uniqueness("UNIQUE", "UNIQUE WHERE NOT NULL", "FIFO"))
+        .with(
+            "UNIQUE VARCHAR(21)", k -> k.key.uniqueness("UNIQUE", "UNIQUE WHERE NOT NULL", "FIFO"))
         .with("NUMBER_KEY_COLUMNS BIGINT", k -> k.key.path.columns().size())
-        .with("COLUMN_NAMES VARCHAR(1024)", k -> k.key.fields().stream().map(Field::name).collect(Collectors.joining(", ")))
+        .with(
+            "COLUMN_NAMES VARCHAR(1024)",
+            k -> k.key.fields().stream().map(Field::name).collect(Collectors.joining(", ")))
         .with("INDEX_VALID VARCHAR(3)", k -> true)
         .with("SPARSE, DERIVED_KEY VARCHAR(3)", k -> false);
   }

@@ -59,23 +59,45 @@ final class Functions {
     DataType type = first.type();
     return switch (name) {
       case "HEX" ->
-          Expr.of("UPPER(RAWTOHEX(" + first.bytes().sql() + "))", DataType.varchar(1).varying(2 * type.width()));
+          Expr.of(
+              "UPPER(RAWTOHEX(" + first.bytes().sql() + "))",
+              DataType.varchar(1).varying(2 * type.width()));
       case "CHAR", "VARCHAR", "GRAPHIC", "VARGRAPHIC", "BINARY", "VARBINARY", "CLOB", "BLOB" ->
           string(Kind.valueOf(name), arguments);
       case "SMALLINT", "INT", "INTEGER", "BIGINT", "DOUBLE", "REAL", "DECFLOAT", "DATE", "TIME" ->
           cast(first, TypeParser.read(Tokens.of(name)));
       case "TIMESTAMP" ->
-          cast(first, DataType.temporal(Kind.TIMESTAMP, integer(arguments, 1, type.isString() ? 12 : 6), ""));
+          cast(
+              first,
+              DataType.temporal(
+                  Kind.TIMESTAMP, integer(arguments, 1, type.isString() ? 12 : 6), ""));
       case "DEC", "DECIMAL" ->
-          cast(first, DataType.number(Kind.DECIMAL, integer(arguments, 1, 15), integer(arguments, 2, 0)));
-      case "TRIM", "STRIP", "LTRIM", "RTRIM", "UPPER", "LOWER", "LEFT", "RIGHT", "SUBSTR", "SUBSTRING" ->
+          cast(
+              first,
+              DataType.number(Kind.DECIMAL, integer(arguments, 1, 15), integer(arguments, 2, 0)));
+      case "TRIM",
+          "STRIP",
+          "LTRIM",
+          "RTRIM",
+          "UPPER",
+          "LOWER",
+          "LEFT",
+          "RIGHT",
+          "SUBSTR",
+          "SUBSTRING" ->
           onText(name.replace("STRIP", "TRIM"), arguments);
       case "REPEAT", "REPLACE", "LPAD", "RPAD" ->
-          Expr.of(name + "(" + Expr.list(arguments) + ")", DataType.string(Kind.CLOB, 1 << 24, type.ccsid()));
+          Expr.of(
+              name + "(" + Expr.list(arguments) + ")",
+              DataType.string(Kind.CLOB, 1 << 24, type.ccsid()));
       case "CONCAT" -> concat(asString(first), asString(arguments.get(arguments.size() - 1)));
       case "LENGTH", "OCTET_LENGTH" ->
           Expr.of(
-              "(OCTET_LENGTH(" + first.bytes().sql() + ") / " + (name.equals("LENGTH") ? type.unit() : 1) + ")",
+              "(OCTET_LENGTH("
+                  + first.bytes().sql()
+                  + ") / "
+                  + (name.equals("LENGTH") ? type.unit() : 1)
+                  + ")",
               DataType.INTEGER);
       case "ABS" -> Expr.of("ABS(" + first.sql() + ")", type);
       case "SQL_CHECK_AUTHORITY" -> authority(first, arguments.get(arguments.size() - 1));
@@ -93,7 +115,9 @@ final class Functions {
     }
     String sql = function + "(" + Expr.list(all) + ")";
     DataType result = type.isLob() ? type : type.varying(type.length());
-    return trimsBytes ? Expr.of(sql, DataType.varchar(type.length())).cast(result) : Expr.of(sql, result);
+    return trimsBytes
+        ? Expr.of(sql, DataType.varchar(type.length())).cast(result)
+        : Expr.of(sql, result);
   }
 
   private Expr concat(Expr left, Expr right) {
@@ -122,13 +146,18 @@ final class Functions {
       if (arguments.size() > 1 && constant(arguments.get(1)) instanceof String format) {
         from = from.withFormat(format);
       }
-      return new Expr(value.sql(), from, value.origin()).cast(DataType.string(kind, from.width(), ccsid));
+      return new Expr(value.sql(), from, value.origin())
+          .cast(DataType.string(kind, from.width(), ccsid));
     }
-    int length = from.isString() ? from.length() * (ccsid == Ebcdic.NO_CCSID ? from.unit() : 1) : from.length() + 2;
+    int length =
+        from.isString()
+            ? from.length() * (ccsid == Ebcdic.NO_CCSID ? from.unit() : 1)
+            : from.length() + 2;
     if (from.kind() == Kind.DECFLOAT) {
       length = 42;
     }
-    return cast(value, DataType.string(kind, integer(arguments, 1, length), integer(arguments, 2, ccsid)));
+    return cast(
+        value, DataType.string(kind, integer(arguments, 1, length), integer(arguments, 2, ccsid)));
   }
 
   private static @Nullable Object constant(Expr expr) {

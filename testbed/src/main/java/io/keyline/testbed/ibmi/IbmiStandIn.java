@@ -123,7 +123,11 @@ public final class IbmiStandIn implements SourceStandIn {
    *
    * @param values a value for each column, by the row's number from 1
    */
-  public void fillTable(String schema, String table, int rows, LongFunction<? extends List<? extends @Nullable Object>> values) {
+  public void fillTable(
+      String schema,
+      String table,
+      int rows,
+      LongFunction<? extends List<? extends @Nullable Object>> values) {
     synchronized (host) {
       new BulkRows(operator, operator.member(schema, table), values).fillTable(rows);
     }
@@ -134,7 +138,12 @@ public final class IbmiStandIn implements SourceStandIn {
    *
    * @param rowsPerTransaction 0 for no commitment control
    */
-  public void fillJournal(String schema, String table, int rows, int rowsPerTransaction, LongFunction<? extends List<? extends @Nullable Object>> values) {
+  public void fillJournal(
+      String schema,
+      String table,
+      int rows,
+      int rowsPerTransaction,
+      LongFunction<? extends List<? extends @Nullable Object>> values) {
     synchronized (host) {
       Member member = operator.member(schema, table);
       journalOf(member);

@@ -17,7 +17,7 @@ final class Injector {
       long sequence = entry.getLong(Entry.SEQUENCE);
       journal.skip(sequence > previous ? Math.min(sequence - previous - 1, 1000) : 0);
       previous = sequence;
-      String type = Entry.type(entry.array());
+      String type = Entry.type(Bytes.backing(entry));
       if (type.equals("CSC") || type.equals("CSB")) {
         sequences.put(sequence, journal.nextSequence());
       }
@@ -26,14 +26,14 @@ final class Injector {
       }
       if (type.equals("CSU") || type.equals("CSQ")) {
         int at = entry.getInt(Entry.DATA_DISPLACEMENT) + Entry.DATA_PREFIX;
-        long savepoint = here(journal, Long.parseLong(Ebcdic.text(entry.array(), at, 20)));
+        long savepoint = here(journal, Long.parseLong(Ebcdic.text(Bytes.backing(entry), at, 20)));
         entry.put(at, Ebcdic.bytes(Ebcdic.digits(savepoint, 20)));
       }
-      if (!Ebcdic.text(entry.array(), Entry.OBJECT, 10).isEmpty()) {
-        boolean wholeFile = Ebcdic.text(entry.array(), Entry.OBJECT + 20, 10).isEmpty();
+      if (!Ebcdic.text(Bytes.backing(entry), Entry.OBJECT, 10).isEmpty()) {
+        boolean wholeFile = Ebcdic.text(Bytes.backing(entry), Entry.OBJECT + 20, 10).isEmpty();
         Entry.name(entry, member.file, wholeFile ? null : member);
       }
-      journal.append(entry.array());
+      journal.append(Bytes.backing(entry));
     }
   }
 

@@ -61,7 +61,8 @@ final class Job {
 
   /** The rows that SQL means by a table's or an alias's name. */
   Member member(String schemaName, String name) {
-    Library.Alias alias = findLibrary(schemaName).map(library -> library.aliases.get(name)).orElse(null);
+    Library.Alias alias =
+        findLibrary(schemaName).map(library -> library.aliases.get(name)).orElse(null);
     if (alias == null) {
       return host.file(schemaName, name).firstMember();
     }

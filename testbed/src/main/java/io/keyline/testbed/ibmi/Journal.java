@@ -41,7 +41,8 @@ final class Journal {
 
   /** Whether a cycle that started in this receiver or an earlier one is still open. */
   boolean hasPendingCycle(Receiver receiver) {
-    return openCycles.values().stream().anyMatch(start -> chain.indexOf(start) <= chain.indexOf(receiver));
+    return openCycles.values().stream()
+        .anyMatch(start -> chain.indexOf(start) <= chain.indexOf(receiver));
   }
 
   long nextSequence() {

@@ -22,7 +22,7 @@ final class JournalApi {
     if (capacity < BUFFER_HEADER || capacity > LARGEST_BUFFER) {
       throw new EscapeMessage("CPF6948", "Length of the receiver variable is not valid.");
     }
-    
+
     this.job = job;
     this.capacity = capacity;
     journal = job.host.journal(name);
@@ -34,7 +34,9 @@ final class JournalApi {
   static void requireAuthority(Job job, ObjectName name) {
     if (!job.host.allows(job, name)) {
       throw EscapeMessage.about(
-          "CPF9802", "Not authorized to object " + name.name() + " in " + name.library() + ".", name);
+          "CPF9802",
+          "Not authorized to object " + name.name() + " in " + name.library() + ".",
+          name);
     }
   }
 

@@ -26,7 +26,8 @@ final class JournalCommands {
       }
       case "CRTJRN" -> {
         line.declare("JRN JRNRCV" + ATTRIBUTES);
-        applyAttributes(host.createJournal(job, newObject("JRN"), host.receiver(line.object("JRNRCV"))));
+        applyAttributes(
+            host.createJournal(job, newObject("JRN"), host.receiver(line.object("JRNRCV"))));
       }
       case "CHGJRN" -> changeJournal();
       case "DLTJRNRCV" -> deleteReceiver();
@@ -45,7 +46,8 @@ final class JournalCommands {
           operations.log("DDJ", file);
         }
       }
-      default -> throw new EscapeMessage("CPD0030", "The stand-in has no command " + line.name + ".");
+      default ->
+          throw new EscapeMessage("CPD0030", "The stand-in has no command " + line.name + ".");
     }
   }
 
@@ -77,10 +79,14 @@ final class JournalCommands {
     Journal journal = host.journal(line.object("JRN"));
     boolean reset = line.is("SEQOPT", "*RESET");
     if (reset && (line.find("JRNRCV").isEmpty() || !journal.openCycles.isEmpty())) {
-      throw new EscapeMessage("CPF7018", "The sequence is reset only with a new receiver, and no open cycle.");
+      throw new EscapeMessage(
+          "CPF7018", "The sequence is reset only with a new receiver, and no open cycle.");
     }
     if (line.find("JRNRCV").isPresent()) {
-      Receiver next = line.is("JRNRCV", "*GEN") ? host.generateReceiver(journal) : host.receiver(line.object("JRNRCV"));
+      Receiver next =
+          line.is("JRNRCV", "*GEN")
+              ? host.generateReceiver(journal)
+              : host.receiver(line.object("JRNRCV"));
       journal.attach(next, job, reset);
     }
     applyAttributes(journal);
@@ -102,7 +108,8 @@ final class JournalCommands {
     Journal journal = receiver.journal;
     if (journal != null) {
       if (journal.attached() == receiver) {
-        throw new EscapeMessage("CPF7022", "Cannot delete attached journal receiver " + receiver.name + ".");
+        throw new EscapeMessage(
+            "CPF7022", "Cannot delete attached journal receiver " + receiver.name + ".");
       }
       journal.chain.remove(receiver);
       journal.append(new Entry(job, "JRD").data(Ebcdic.bytes(receiver.name.padded())));

@@ -56,7 +56,9 @@ final class JournalViews {
   }
 
   private Stream<Journaled> journaledTo(Journal journal) {
-    return host.files().filter(file -> file.journal == journal).map(file -> new Journaled(file, journal));
+    return host.files()
+        .filter(file -> file.journal == journal)
+        .map(file -> new Journaled(file, journal));
   }
 
   private View<Journaled> objects() {
@@ -75,8 +77,11 @@ final class JournalViews {
     return View.live(this::visibleJournals)
         .with("JOURNAL_NAME VARCHAR(10)", journal -> journal.name.name())
         .with("JOURNAL_LIBRARY VARCHAR(10)", journal -> journal.name.library())
-        .with("ATTACHED_JOURNAL_RECEIVER_NAME VARCHAR(10)", journal -> journal.attached().name.name())
-        .with("ATTACHED_JOURNAL_RECEIVER_LIBRARY VARCHAR(10)", journal -> journal.attached().name.library())
+        .with(
+            "ATTACHED_JOURNAL_RECEIVER_NAME VARCHAR(10)", journal -> journal.attached().name.name())
+        .with(
+            "ATTACHED_JOURNAL_RECEIVER_LIBRARY VARCHAR(10)",
+            journal -> journal.attached().name.library())
         .with("JOURNAL_TYPE VARCHAR(10)", journal -> journal.remote ? "*REMOTE" : "*LOCAL")
         .with("JOURNAL_STATE VARCHAR(10)", journal -> journal.standby ? "*STANDBY" : "*ACTIVE")
         .with("NUMBER_JOURNAL_RECEIVERS INTEGER", journal -> journal.chain.size())
@@ -86,7 +91,9 @@ final class JournalViews {
   }
 
   private static String minimized(Journal journal) {
-    return journal.minimized.equals("*NONE") ? "NO" : journal.minimized.equals("*FILE") ? "MINIMIZED" : "MINIMIZED FOR AUDIT";
+    return journal.minimized.equals("*NONE")
+        ? "NO"
+        : journal.minimized.equals("*FILE") ? "MINIMIZED" : "MINIMIZED FOR AUDIT";
   }
 
   private Stream<Chained> chained(Job job) {

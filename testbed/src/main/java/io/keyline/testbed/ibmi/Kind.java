@@ -1,6 +1,5 @@
 package io.keyline.testbed.ibmi;
 
-
 /** The column types, with their catalog names and their numbers on the wire. */
 enum Kind {
   SMALLINT(500, "SMALLINT"),

@@ -10,7 +10,8 @@ import org.jspecify.annotations.Nullable;
 /** A library, which SQL calls a schema. */
 final class Library {
   /** Another name for a file, or for one of its members. */
-  record Alias(String name, String systemName, String schema, String table, @Nullable String member) {}
+  record Alias(
+      String name, String systemName, String schema, String table, @Nullable String member) {}
 
   final String sqlName;
   final String systemName;
@@ -30,7 +31,8 @@ final class Library {
 
   boolean has(String name) {
     return findFile(name).isPresent()
-        || aliases.values().stream().anyMatch(a -> a.name.equals(name) || a.systemName.equals(name));
+        || aliases.values().stream()
+            .anyMatch(a -> a.name.equals(name) || a.systemName.equals(name));
   }
 
   void requireUnused(String name) {

@@ -62,8 +62,9 @@ final class ProgramCalls {
       if (usage % 10 != 2) {
         parameter.data =
             usage / 10 == 2
-                ? Request.expand(frame.array(), at + 12, end, parameter.length)
-                : Arrays.copyOf(Arrays.copyOfRange(frame.array(), at + 12, end), parameter.length);
+                ? Request.expand(Bytes.backing(frame), at + 12, end, parameter.length)
+                : Arrays.copyOf(
+                    Arrays.copyOfRange(Bytes.backing(frame), at + 12, end), parameter.length);
       }
       parameters.add(parameter);
     }
@@ -81,10 +82,12 @@ final class ProgramCalls {
     } else if (procedure.equals("QjoRtvJrnReceiverInformation") && arguments.size() == 5) {
       withErrorArea(arguments.get(4), () -> describeReceiver(arguments));
     } else if (procedure.equals("QjoDeletePointerHandle") && arguments.size() == 2) {
-      withErrorArea(arguments.get(1), () -> release(ByteBuffer.wrap(arguments.get(0).data).getInt()));
+      withErrorArea(
+          arguments.get(1), () -> release(ByteBuffer.wrap(arguments.get(0).data).getInt()));
     } else {
       throw new EscapeMessage(
-          "CPF226E", "The stand-in has no " + procedure + " with " + arguments.size() + " parameters.");
+          "CPF226E",
+          "The stand-in has no " + procedure + " with " + arguments.size() + " parameters.");
     }
   }
 
@@ -105,7 +108,8 @@ final class ProgramCalls {
     if (ByteBuffer.wrap(arguments.get(4).data).getInt() != 0) {
       throw new EscapeMessage("CPF3C82", "The stand-in knows no keys of this API.");
     }
-    arguments.get(0).data = JournalInformation.ofJournal(job, ObjectName.read(arguments.get(2).data, 0));
+    arguments.get(0).data =
+        JournalInformation.ofJournal(job, ObjectName.read(arguments.get(2).data, 0));
   }
 
   private void describeReceiver(List<Parameter> arguments) {
@@ -121,7 +125,9 @@ final class ProgramCalls {
     buffer.data = new JournalApi(job, length, journal, arguments.get(4).data).retrieve();
     if (JournalApi.isEmpty(buffer.data)) {
       throw EscapeMessage.about(
-          "CPF7062", "No entries converted or received from journal " + journal.name() + ".", journal);
+          "CPF7062",
+          "No entries converted or received from journal " + journal.name() + ".",
+          journal);
     }
   }
 

@@ -13,7 +13,9 @@ record Query(String sql, List<Output> outputs) {
   record Output(String name, DataType type, int index, Expr.@Nullable Stored stored) {
     @Nullable Object value(@Nullable Object[] row) {
       Object cell = row[index];
-      return cell == null || stored == null ? cell : stored.format().value((byte[]) cell, stored.field());
+      return cell == null || stored == null
+          ? cell
+          : stored.format().value((byte[]) cell, stored.field());
     }
   }
 }

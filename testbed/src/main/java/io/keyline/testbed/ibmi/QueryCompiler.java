@@ -38,12 +38,35 @@ final class QueryCompiler {
         String name = tokens.name();
         List<String> names = tokens.at("(") ? tokens.parenthesized(tokens::name) : List.of();
         tokens.expect("AS", "(");
-        compilation.commonTables.put(name, renamed(nested(), names));
+        compilation.commonTables.put(name, commonTable(name, names));
         tokens.expect(")");
       } while (tokens.take(","));
     }
     Block block = fullselect();
     return finish(block, !block.distinct);
+  }
+
+  /** The first operand gives the columns, so that the others can name the table itself. */
+  private Query commonTable(String name, List<String> names) {
+    int start = tokens.position;
+    String self = compilation.newAlias() + "_SELF";
+    List<Query.Output> outputs = renamed(render(block(), false, ""), names).outputs();
+    compilation.commonTables.put(name, new Query(self, outputs));
+    tokens.position = start;
+    Block whole = fullselect();
+    if (!whole.rest.contains(self)) {
+      return renamed(finish(whole, false), names);
+    }
+    tokens.position = start;
+    String first = render(block(), false, "").sql();
+    tokens.expect("UNION", "ALL");
+    String step = render(block(), false, "").sql();
+    String columns =
+        outputs.stream().map(o -> "C" + (o.index() + 1)).collect(Collectors.joining(", "));
+    return new Query(
+        "WITH RECURSIVE %s(%s) AS (%s UNION ALL %s) SELECT * FROM %1$s"
+            .formatted(self, columns, first, step),
+        outputs);
   }
 
   Query nested() {
@@ -65,7 +88,8 @@ final class QueryCompiler {
       for (int i = 0; i < Math.min(outputs.size(), next.outputs().size()); i++) {
         List<Expr> both =
             List.of(Expr.of("", outputs.get(i).type()), Expr.of("", next.outputs().get(i).type()));
-        outputs.set(i, new Query.Output(outputs.get(i).name(), compilation.commonType(both), i, null));
+        outputs.set(
+            i, new Query.Output(outputs.get(i).name(), compilation.commonType(both), i, null));
       }
     }
     return everythingOf(new Query(sql.toString(), outputs));
@@ -91,7 +115,8 @@ final class QueryCompiler {
     ExpressionCompiler expressions = new ExpressionCompiler(compilation, new Scope(outer));
     List<List<Expr>> rows = new ArrayList<>();
     for (Expr row : tokens.commaSeparated(expressions::expression)) {
-      rows.add(new ArrayList<>(row.origin() instanceof Expr.Row parts ? parts.parts() : List.of(row)));
+      rows.add(
+          new ArrayList<>(row.origin() instanceof Expr.Row parts ? parts.parts() : List.of(row)));
       if (rows.get(rows.size() - 1).size() != rows.get(0).size()) {
         throw new SqlError(-421, "42826", "Number of columns not consistent.");
       }
@@ -101,9 +126,11 @@ final class QueryCompiler {
       int index = i;
       List<Expr> column = compilation.unify(rows.stream().map(row -> row.get(index)).toList());
       IntStream.range(0, rows.size()).forEach(r -> rows.get(r).set(index, column.get(r)));
-      outputs.add(new Query.Output(Ebcdic.digits(i + 1, 5), compilation.commonType(column), i, null));
+      outputs.add(
+          new Query.Output(Ebcdic.digits(i + 1, 5), compilation.commonType(column), i, null));
     }
-    String sql = rows.stream().map(row -> "(" + Expr.list(row) + ")").collect(Collectors.joining(", "));
+    String sql =
+        rows.stream().map(row -> "(" + Expr.list(row) + ")").collect(Collectors.joining(", "));
     return new Query("VALUES " + sql, outputs);
   }
 
@@ -150,7 +177,10 @@ final class QueryCompiler {
     int start = tokens.position;
     Expr expr = compilation.requireTyped(expressions.expression());
     int length = tokens.position - start;
-    boolean column = length == 1 ? tokens.peek(-1).sort().compareTo(Tokens.Sort.QUOTED) <= 0 : tokens.peek(-2).text().equals(".") && length <= 5;
+    boolean column =
+        length == 1
+            ? tokens.peek(-1).sort().compareTo(Tokens.Sort.QUOTED) <= 0
+            : tokens.peek(-2).text().equals(".") && length <= 5;
     String name = column ? tokens.peek(-1).text() : Ebcdic.digits(before + 1, 5);
     return List.of(new Item(correlation(tokens).orElse(name), expr));
   }
@@ -198,10 +228,14 @@ final class QueryCompiler {
       Query query = nested();
       tokens.expect(")");
       SqlName name = new SqlName("", correlation(tokens).orElse(""));
-      return derived(renamed(query, tokens.at("(") ? tokens.parenthesized(tokens::name) : List.of()), name);
+      return derived(
+          renamed(query, tokens.at("(") ? tokens.parenthesized(tokens::name) : List.of()), name);
     }
     Job job = compilation.job;
-    Query common = tokens.peek(1).text().equals(".") ? null : compilation.commonTables.get(tokens.peek(0).text());
+    Query common =
+        tokens.peek(1).text().equals(".")
+            ? null
+            : compilation.commonTables.get(tokens.peek(0).text());
     SqlName name = SqlName.read(tokens, job);
     SqlName exposed = correlation(tokens).map(alias -> new SqlName("", alias)).orElse(name);
     Query query = common != null ? common : job.host.catalog.find(job, name).orElse(null);
@@ -210,7 +244,10 @@ final class QueryCompiler {
     }
     Member member = job.member(name.schema(), name.name());
     if (!job.host.allows(job, member.file.name())) {
-      throw new SqlError(-551, "42501", "Not authorized to object " + name.name() + " in " + name.schema() + " type *FILE.");
+      throw new SqlError(
+          -551,
+          "42501",
+          "Not authorized to object " + name.name() + " in " + name.schema() + " type *FILE.");
     }
     compilation.membersRead.add(member);
     return Scope.of(member, exposed, compilation.newAlias());
@@ -237,7 +274,10 @@ final class QueryCompiler {
     return new Query(
         query.sql(),
         query.outputs().stream()
-            .map(output -> new Query.Output(names.get(output.index()), output.type(), output.index(), null))
+            .map(
+                output ->
+                    new Query.Output(
+                        names.get(output.index()), output.type(), output.index(), null))
             .toList());
   }
 
@@ -245,7 +285,9 @@ final class QueryCompiler {
     ExpressionCompiler expressions = new ExpressionCompiler(compilation, block.scope);
     String tail = "";
     if (tokens.take("ORDER", "BY")) {
-      tail = " ORDER BY " + String.join(", ", tokens.commaSeparated(() -> sortKey(block, expressions)));
+      tail =
+          " ORDER BY "
+              + String.join(", ", tokens.commaSeparated(() -> sortKey(block, expressions)));
     }
     String limit = tokens.take("LIMIT") ? rowCount(expressions) : null;
     if (tokens.take("OFFSET")) {
@@ -257,7 +299,8 @@ final class QueryCompiler {
       tokens.optional("ROWS");
       tokens.expect("ONLY");
     }
-    return render(block, cutsRows, limit == null ? tail : tail + " FETCH FIRST " + limit + " ROWS ONLY");
+    return render(
+        block, cutsRows, limit == null ? tail : tail + " FETCH FIRST " + limit + " ROWS ONLY");
   }
 
   private String rowCount(ExpressionCompiler expressions) {
@@ -268,7 +311,10 @@ final class QueryCompiler {
   }
 
   private String sortKey(Block block, ExpressionCompiler expressions) {
-    String name = tokens.atName() && !tokens.peek(1).text().matches("[-.(+*/]|\\|\\|") ? tokens.peek(0).text() : "";
+    String name =
+        tokens.atName() && !tokens.peek(1).text().matches("[-.(+*/]|\\|\\|")
+            ? tokens.peek(0).text()
+            : "";
     Item item = block.items.stream().filter(i -> i.name.equals(name)).findFirst().orElse(null);
     if (item != null) {
       tokens.position++;
@@ -289,7 +335,8 @@ final class QueryCompiler {
     List<String> selected = new ArrayList<>();
     List<Query.Output> outputs = new ArrayList<>();
     for (Item item : block.items) {
-      Expr.Stored stored = cutsRows && item.expr.origin() instanceof Expr.Stored field ? field : null;
+      Expr.Stored stored =
+          cutsRows && item.expr.origin() instanceof Expr.Stored field ? field : null;
       int index = stored == null ? -1 : selected.indexOf(stored.rowSql());
       if (index < 0) {
         index = selected.size();

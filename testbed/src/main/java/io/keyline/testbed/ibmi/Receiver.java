@@ -39,7 +39,9 @@ final class Receiver {
   void add(byte[] entry) {
     ByteBuffer header = ByteBuffer.wrap(Arrays.copyOf(entry, Entry.HEADER));
     int body = entry.length - Entry.HEADER;
-    longestData = Math.max(longestData, entry.length - header.getInt(Entry.DATA_DISPLACEMENT) - Entry.DATA_PREFIX);
+    longestData =
+        Math.max(
+            longestData, entry.length - header.getInt(Entry.DATA_DISPLACEMENT) - Entry.DATA_PREFIX);
     ByteBuffer block = blocks.get(blocks.size() - 1);
     if (block.remaining() < PREFIX + body) {
       block =
@@ -69,10 +71,10 @@ final class Receiver {
   }
 
   int longestData() {
- return longestData;
- }
+    return longestData;
+  }
 
- long sequence(int index) {
+  long sequence(int index) {
     return block(index).getLong((int) places[index]);
   }
 
@@ -127,7 +129,11 @@ final class Receiver {
     for (int i = 0; i < NUMBERS.length; i++) {
       out.putLong(at + NUMBERS[i], block.getLong(place + 8 * i));
     }
-    out.put(at + Entry.HEADER + gap, block.array(), place + PREFIX, length(index) - Entry.HEADER);
+    out.put(
+        at + Entry.HEADER + gap,
+        Bytes.backing(block),
+        place + PREFIX,
+        length(index) - Entry.HEADER);
   }
 
   private ByteBuffer block(int index) {

@@ -26,7 +26,7 @@ record Request(ByteBuffer frame) {
   static Map<Integer, ByteBuffer> items(ByteBuffer bytes, int from) {
     Map<Integer, ByteBuffer> items = new HashMap<>();
     for (int at = from; at < bytes.limit(); at += bytes.getInt(at)) {
-      byte[] data = Arrays.copyOfRange(bytes.array(), at + 6, at + bytes.getInt(at));
+      byte[] data = Arrays.copyOfRange(Bytes.backing(bytes), at + 6, at + bytes.getInt(at));
       items.put((int) bytes.getChar(at + 4), ByteBuffer.wrap(data));
     }
     return items;

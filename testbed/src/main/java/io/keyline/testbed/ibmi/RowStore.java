@@ -3,6 +3,7 @@ package io.keyline.testbed.ibmi;
 import java.util.ArrayList;
 import java.util.BitSet;
 import java.util.List;
+import java.util.NavigableMap;
 import java.util.Objects;
 import java.util.TreeMap;
 import java.util.stream.Collectors;
@@ -46,7 +47,8 @@ final class RowStore {
   String column(String alias, int field) {
     return indexed.contains(field)
         ? alias + ".F" + field
-        : H2Functions.call(new Conversion.Read(format, field), format.type(field), alias + ".IMAGE");
+        : H2Functions.call(
+            new Conversion.Read(format, field), format.type(field), alias + ".IMAGE");
   }
 
   int slots() {
@@ -89,7 +91,7 @@ final class RowStore {
     }
   }
 
-  TreeMap<Integer, byte[]> rows() {
+  NavigableMap<Integer, byte[]> rows() {
     TreeMap<Integer, byte[]> rows = new TreeMap<>();
     for (@Nullable Object[] row : h2.query("SELECT RRN, IMAGE FROM " + table)) {
       rows.put(((Number) Objects.requireNonNull(row[0])).intValue(), (byte[]) row[1]);

@@ -6,7 +6,8 @@ import java.util.Map;
 
 /** Save files, as SAVOBJ writes and RSTOBJ reads them. */
 final class SaveRestore {
-  private record Saved(PhysicalFile file, RecordFormat format, Map<String, Map<Integer, byte[]>> members) {}
+  private record Saved(
+      PhysicalFile file, RecordFormat format, Map<String, Map<Integer, byte[]>> members) {}
 
   private final Host host;
   private final Map<String, Saved> saved = new HashMap<>();

@@ -35,7 +35,8 @@ final class Scope {
       Field field = format.fields.get(i);
       Expr.Origin origin = new Expr.Stored(alias + ".IMAGE", format, i);
       Expr expr = new Expr(member.rows.column(alias, i), field.type(), origin);
-      columns.add(new Column(field.name(), field.systemName(), expr, field.hidden(), field.nullable()));
+      columns.add(
+          new Column(field.name(), field.systemName(), expr, field.hidden(), field.nullable()));
     }
     Expr rrn = Expr.of(alias + ".RRN", DataType.number(Kind.DECIMAL, 15, 0));
     return new Table(name, member.rows.table + " " + alias, columns, rrn);
@@ -73,7 +74,8 @@ final class Scope {
 
   List<Table> tables(List<String> qualifier) {
     return tables.stream()
-        .filter(t -> qualifier.isEmpty() || qualifier.get(qualifier.size() - 1).equals(t.name.name()))
+        .filter(
+            t -> qualifier.isEmpty() || qualifier.get(qualifier.size() - 1).equals(t.name.name()))
         .filter(t -> qualifier.size() < 2 || qualifier.get(0).equals(t.name.schema()))
         .toList();
   }
@@ -83,7 +85,8 @@ final class Scope {
       seen.add(column.sql());
       return column;
     } else if (!grouping.contains(column.sql())) {
-      throw new SqlError(-122, "42803", "Column " + name + " or expression in SELECT list not valid.");
+      throw new SqlError(
+          -122, "42803", "Column " + name + " or expression in SELECT list not valid.");
     }
     return Expr.of("ANY_VALUE(" + column.sql() + ")", column.type());
   }

@@ -96,7 +96,10 @@ final class Selection {
     return new EscapeMessage(
         "CPF7060",
         "Object not found and not journaled in specified receiver range.",
-        "Cause . . . . . : Object " + name.name() + " in library " + name.library()
+        "Cause . . . . . : Object "
+            + name.name()
+            + " in library "
+            + name.library()
             + " type *FILE was not found or was not journaled in the range.",
         name.padded());
   }

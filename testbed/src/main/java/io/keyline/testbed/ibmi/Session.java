@@ -77,7 +77,10 @@ final class Session implements Runnable {
         clientSeed = request.items().getOrDefault(0x1103, ByteBuffer.allocate(0)).array();
         Bytes body = new Bytes().int32(0).item(0x1101, new Bytes().int32(VERSION));
         body.item(0x1102, new Bytes().int16(10)).item(0x1103, serverSeed);
-        reply(request, 0xF003, body.item(0x1119, new byte[] {PASSWORD_LEVEL}).item(0x111F, jobName()));
+        reply(
+            request,
+            0xF003,
+            body.item(0x1119, new byte[] {PASSWORD_LEVEL}).item(0x111F, jobName()));
       }
       case 0x7001 -> {
         clientSeed = Arrays.copyOfRange(request.frame().array(), 20, 28);
@@ -88,7 +91,8 @@ final class Session implements Runnable {
         Bytes body = new Bytes().int32(signOn(request)).item(0x1106, date).item(0x1107, date);
         reply(request, 0xF004, body.item(0x1114, new Bytes().int32(Ebcdic.HOST_CCSID)));
       }
-      case 0x7002 -> reply(request, 0xF002, new Bytes().int32(signOn(request)).item(0x111F, jobName()));
+      case 0x7002 ->
+          reply(request, 0xF002, new Bytes().int32(signOn(request)).item(0x111F, jobName()));
       case 0x7FFE -> LOG.trace("Pinged");
       case 0x7006, 0x1FFF -> {
         return false;

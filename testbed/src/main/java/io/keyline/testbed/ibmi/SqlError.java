@@ -1,6 +1,5 @@
 package io.keyline.testbed.ibmi;
 
-
 /** A failed statement, with the SQLCODE and SQLSTATE that Db2 for i gives. */
 final class SqlError extends RuntimeException {
   final int code;

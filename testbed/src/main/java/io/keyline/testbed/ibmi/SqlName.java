@@ -1,6 +1,5 @@
 package io.keyline.testbed.ibmi;
 
-
 /** A schema and a name in it, as a statement spells them. */
 record SqlName(String schema, String name) {
   static SqlName read(Tokens tokens, Job job) {

@@ -14,7 +14,8 @@ final class TableDefinition {
   private final Tokens tokens;
   private final String constraintPrefix;
 
-  TableDefinition(Job job, Tokens tokens, ObjectName table, List<Field> fields, List<AccessPath> paths) {
+  TableDefinition(
+      Job job, Tokens tokens, ObjectName table, List<Field> fields, List<AccessPath> paths) {
     this.job = job;
     this.tokens = tokens;
     this.fields = new ArrayList<>(fields);
@@ -45,7 +46,9 @@ final class TableDefinition {
     List<String> columns = column != null ? List.of(column) : tokens.parenthesized(tokens::name);
     paths.add(
         new AccessPath(
-            name != null ? name : constraintPrefix + columns.get(0) + "_" + Ebcdic.digits(paths.size() + 1, 5),
+            name != null
+                ? name
+                : constraintPrefix + columns.get(0) + "_" + Ebcdic.digits(paths.size() + 1, 5),
             primary ? AccessPath.Origin.PRIMARY_KEY : AccessPath.Origin.UNIQUE_CONSTRAINT,
             primary ? AccessPath.Uniqueness.UNIQUE : AccessPath.Uniqueness.WHERE_NOT_NULL,
             columns));
@@ -57,7 +60,9 @@ final class TableDefinition {
       throw new SqlError(-612, "42711", name + " is a duplicate column name.");
     }
     String systemName =
-        tokens.take("FOR", "COLUMN") || tokens.take("FOR") ? tokens.name() : ObjectName.systemName(name, this::isTaken);
+        tokens.take("FOR", "COLUMN") || tokens.take("FOR")
+            ? tokens.name()
+            : ObjectName.systemName(name, this::isTaken);
     DataType type = TypeParser.read(tokens);
     boolean nullable = true;
     boolean hidden = false;
@@ -99,7 +104,9 @@ final class TableDefinition {
     } else if (tokens.at(Tokens.Sort.HEX)) {
       return "X'" + tokens.next().text() + "'";
     }
-    boolean given = tokens.at(Tokens.Sort.NUMBER) || tokens.peek(0).text().matches("CURRENT_.*|USER|TRUE|FALSE");
+    boolean given =
+        tokens.at(Tokens.Sort.NUMBER)
+            || tokens.peek(0).text().matches("CURRENT_.*|USER|TRUE|FALSE");
     return given ? tokens.next().text() : Field.defaultOf(type);
   }
 

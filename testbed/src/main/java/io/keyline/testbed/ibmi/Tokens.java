@@ -59,7 +59,8 @@ final class Tokens {
       } else if (match.group("string") != null) {
         tokens.add(new Token(Sort.STRING, match.group("string").replace("''", "'")));
       } else if (match.group("quoted") != null) {
-        tokens.add(new Token(Sort.QUOTED, match.group("quoted").replace("\"\"", "\"").stripTrailing()));
+        tokens.add(
+            new Token(Sort.QUOTED, match.group("quoted").replace("\"\"", "\"").stripTrailing()));
       } else if (match.group("number") != null) {
         tokens.add(new Token(Sort.NUMBER, match.group()));
       } else if (match.group("word") != null) {

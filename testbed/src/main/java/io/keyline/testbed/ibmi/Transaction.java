@@ -121,7 +121,8 @@ final class Transaction {
     mark.entries.forEach(
         (journal, sequence) -> {
           byte[] reference = Ebcdic.bytes(Ebcdic.digits(sequence, 20));
-          journal.append(new Entry(job, type).cycle(cycle(journal)).nesting(nesting).data(reference));
+          journal.append(
+              new Entry(job, type).cycle(cycle(journal)).nesting(nesting).data(reference));
         });
   }
 

@@ -48,7 +48,9 @@ final class Users {
     if (!passwords.containsKey(user)) {
       return 0x00020001;
     }
-    return before >= MOST_FAILURES ? 0x00020002 : before == MOST_FAILURES - 2 ? 0x0003000C : 0x0003000B;
+    return before >= MOST_FAILURES
+        ? 0x00020002
+        : before == MOST_FAILURES - 2 ? 0x0003000C : 0x0003000B;
   }
 
   private static byte[] sha1(byte[]... parts) {

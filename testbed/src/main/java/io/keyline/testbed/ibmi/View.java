@@ -45,7 +45,8 @@ final class View<T> {
     List<String> definitions = new ArrayList<>();
     for (Column<T> column : columns) {
       outputs.add(new Query.Output(column.name, column.type, outputs.size(), null));
-      definitions.add("C" + outputs.size() + (column.type.isNumber() ? " NUMERIC(30)" : " VARCHAR"));
+      definitions.add(
+          "C" + outputs.size() + (column.type.isNumber() ? " NUMERIC(30)" : " VARCHAR"));
     }
     h2.run("CREATE TABLE " + table + "(" + String.join(", ", definitions) + ")");
     for (Query.Output output : outputs) {
@@ -60,7 +61,9 @@ final class View<T> {
     H2 h2 = job.host.h2;
     h2.run("TRUNCATE TABLE " + table);
     String insert = "INSERT INTO " + table + " VALUES (?" + ", ?".repeat(columns.size() - 1) + ")";
-    source.apply(job).forEach(row -> h2.run(insert, columns.stream().map(c -> cell(c, row)).toArray()));
+    source
+        .apply(job)
+        .forEach(row -> h2.run(insert, columns.stream().map(c -> cell(c, row)).toArray()));
   }
 
   private @Nullable Object cell(Column<T> column, T row) {

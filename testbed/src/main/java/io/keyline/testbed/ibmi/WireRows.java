@@ -46,7 +46,9 @@ final class WireRows {
       int at = 16 + COLUMN_DESCRIPTION * i;
       int start = variable.size();
       variable.item(0x3840, new Bytes().int16(Ebcdic.HOST_CCSID).raw(Ebcdic.bytes(names.get(i))));
-      fixed.putShort(at, (short) COLUMN_DESCRIPTION).putShort(at + 2, (short) (type.kind().wireType | 1));
+      fixed
+          .putShort(at, (short) COLUMN_DESCRIPTION)
+          .putShort(at + 2, (short) (type.kind().wireType | 1));
       fixed.putInt(at + 4, type.width()).putShort(at + 8, (short) type.scale());
       fixed.putShort(at + 10, (short) (type.isNumber() ? type.length() : 0));
       fixed.putShort(at + 12, (short) type.ccsid()).put(at + 14, (byte) 0xF0);
@@ -88,14 +90,23 @@ final class WireRows {
   }
 
   /** Returns the indicator: -1 for null, and -2 for a date that the job's format cannot show. */
-  private short put(ByteBuffer block, int at, Query.Output output, DataType type, @Nullable Object[] row, int statement) {
+  private short put(
+      ByteBuffer block,
+      int at,
+      Query.Output output,
+      DataType type,
+      @Nullable Object[] row,
+      int statement) {
     Expr.Stored stored = output.stored();
     Object cell = row[output.index()];
     if (cell == null || (stored != null && stored.format().isNull((byte[]) cell, stored.field()))) {
       return -1;
     }
     if (type.isLob()) {
-      byte[] content = stored == null ? FieldCodec.content(type, cell) : stored.format().bytes((byte[]) cell, stored.field());
+      byte[] content =
+          stored == null
+              ? FieldCodec.content(type, cell)
+              : stored.format().bytes((byte[]) cell, stored.field());
       lastLocator = lastLocator % (1 << 29) + 1;
       lobs.put(lastLocator, new Lob(statement, type.unit(), content));
       block.putInt(at, lastLocator);
@@ -126,10 +137,13 @@ final class WireRows {
           byte[] content = lob(data.getInt(at)).content;
           values.add(FieldCodec.fromContent(type, content, 0, content.length));
         } else {
-          values.add(FieldCodec.decode(type, data.array(), at));
+          values.add(FieldCodec.decode(type, Bytes.backing(data), at));
         }
         indicator += 2;
-        at += packed && type.isVarying() && type.kind() != Kind.VARBINARY ? 2 + data.getChar(at) * type.unit() : type.width();
+        at +=
+            packed && type.isVarying() && type.kind() != Kind.VARBINARY
+                ? 2 + data.getChar(at) * type.unit()
+                : type.width();
       }
       rows.add(values);
     }
