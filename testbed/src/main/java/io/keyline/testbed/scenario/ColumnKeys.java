@@ -67,9 +67,12 @@ final class ColumnKeys {
     pipeline.deploy().awaitStreaming(ORDLINES, enforced);
     stage.source("BEGIN", shift(ORDLINES), shift(enforced), "COMMIT");
     pipeline.expectEqual(ORDLINES, enforced);
-    // Without commitment control, IBM i journals each row as a change of its own.
-    stage.source(shift(ORDLINES) + (stage.kind() == DatabaseKind.IBMI ? " WITH NC" : ""));
-    stage.source(shift(enforced));
+    if (stage.kind() == DatabaseKind.IBMI) {
+      // Without commitment control each row is a change of its own, so a unique key would refuse.
+      stage.source(shift(ORDLINES) + " WITH NC");
+    } else {
+      stage.source(shift(ORDLINES), shift(enforced));
+    }
     pipeline.expectEqual(ORDLINES, enforced);
   }
 
