@@ -14,7 +14,6 @@ import org.h2.index.IndexType;
 import org.h2.result.Row;
 import org.h2.result.SearchRow;
 import org.h2.result.SortOrder;
-import org.h2.table.Column;
 import org.h2.table.IndexColumn;
 import org.h2.table.TableFilter;
 import org.h2.value.Value;
@@ -55,12 +54,6 @@ final class H2Index extends Index {
       return new Rows(reversed.iterator());
     }
     return new Rows(rows);
-  }
-
-  /** A scan ignores bounds, so H2 must not run it once for each value of an IN list. */
-  @Override
-  public int getColumnIndex(Column column) {
-    return number < 0 ? -1 : super.getColumnIndex(column);
   }
 
   private Object[] bound(@Nullable SearchRow row, Query query) {
