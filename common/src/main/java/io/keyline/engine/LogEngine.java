@@ -145,7 +145,7 @@ final class LogEngine implements AutoCloseable {
         new Enrolment(around.config, roster).add(found.table(), appeared.contains(entry.id()));
       }
     }
-    roster.forgetStartingPoint();
+    roster.confirmStarts();
   }
 
   boolean has(TableId table) {
@@ -174,6 +174,7 @@ final class LogEngine implements AutoCloseable {
     } catch (LogGapException gap) {
       lost(gap);
     }
+    roster.confirmStarts();
     lookups.rest();
     keepInTouch();
     boolean busy =

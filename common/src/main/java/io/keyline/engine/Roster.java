@@ -19,6 +19,7 @@ import io.keyline.table.Problem;
 import io.keyline.table.TableId;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.UUID;
@@ -36,6 +37,10 @@ final class Roster {
   private final Outbox outbox;
   private final Map<TableId, CapturedTable> byId = new HashMap<>();
   private final List<CapturedTable> tables = new ArrayList<>();
+
+  /** The tables whose start is not confirmed yet, and whether each is to be copied. */
+  private final Map<TableId, Boolean> begun = new LinkedHashMap<>();
+
   private @Nullable StartingPoint startingPoint;
   private boolean readerIsStale;
 
@@ -82,11 +87,32 @@ final class Roster {
   }
 
   /**
-   * Tables that begin together share one starting point, until the catalog or the log is read
-   * again.
+   * Ends a group of tables that began at one starting point. They were described before it, and the
+   * log is not read for what lies between, so the catalog must still say the same.
    */
-  void forgetStartingPoint() {
-    startingPoint = null;
+  void confirmStarts() {
+    while (!begun.isEmpty()) {
+      List<TableId> ids = List.copyOf(begun.keySet());
+      Map<TableId, Boolean> copying = Map.copyOf(begun);
+      begun.clear();
+      startingPoint = null;
+      for (Catalog.Entry entry : around.source.catalog().describe(ids)) {
+        CapturedTable table = get(entry.id());
+        SourceTable today = unchanged(table, entry);
+        if (!today.memo().equals(table.state.memo())) {
+          table.source = today;
+          begin(table, around.config.choose(today), false, requireNonNull(copying.get(table.id())));
+        }
+      }
+    }
+  }
+
+  private static SourceTable unchanged(CapturedTable table, Catalog.Entry entry) {
+    if (entry instanceof Catalog.Found found
+        && found.table().fingerprint().equals(table.state.fingerprint())) {
+      return found.table();
+    }
+    throw new Rebuild(table.id() + " has changed");
   }
 
   /** Starts a table afresh at the head of the log, under a new generation. */
@@ -102,6 +128,7 @@ final class Roster {
             previous.keepsRows() && !emptying);
     table.state.begin(
         next, Places.through(startingPoint.head()), table.source(), newCopyId(), copying);
+    begun.put(table.id(), copying);
     table.hold = startingPoint.floor();
     table.candidates = choice.candidates();
     table.shape = null;
@@ -195,10 +222,7 @@ final class Roster {
 
   /** A query failed. That is no fault of the table's if it was written for an older definition. */
   void readFailed(CapturedTable table, TableException failure) {
-    if (!(describe(table) instanceof Catalog.Found found)
-        || !found.table().fingerprint().equals(table.state.fingerprint())) {
-      throw new Rebuild(table.id() + " has changed");
-    }
+    unchanged(table, describe(table));
     invalid(table, failure.problem(), false);
   }
 
@@ -226,7 +250,6 @@ final class Roster {
             table.id(),
             requireNonNull(table.state.problem()).cause());
         table.source = found.table();
-        forgetStartingPoint();
         begin(table, choice, true, true);
         return;
       }

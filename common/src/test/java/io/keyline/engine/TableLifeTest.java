@@ -38,6 +38,16 @@ class TableLifeTest extends RigTest {
   }
 
   @Test
+  void aColumnAddedBetweenTheCatalogAndTheStartIsNotMissed() {
+    rig.source.meanwhile =
+        () -> {
+          rig.source.meanwhile = () -> {};
+          database.addColumn(keyed);
+        };
+    rig.restart().settle().assertEqual(keyed);
+  }
+
+  @Test
   void aResyncCopiesOneTableWhileTheOthersFlow() {
     rig.restart().settle();
     rig.storesOffsets = false;
