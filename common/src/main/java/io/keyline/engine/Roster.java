@@ -14,6 +14,7 @@ import io.keyline.setting.TableSettings;
 import io.keyline.source.Catalog;
 import io.keyline.source.LogEvent;
 import io.keyline.source.Position;
+import io.keyline.source.SourceTable;
 import io.keyline.source.TableException;
 import io.keyline.table.Problem;
 import io.keyline.table.TableId;
