@@ -134,6 +134,6 @@ final class RowStore {
   }
 
   void drop() {
-    h2.run("DROP TABLE " + table);
+    h2.run("DROP TABLE IF EXISTS " + table);
   }
 }

@@ -188,6 +188,12 @@ final class RowWriter {
     member.rows = new RowStore(job.host.h2, file.format, file.paths);
     transaction.lock(member, member);
     transaction.onUndo(() -> undoClear(journal, old));
+    transaction.atEnd(
+        () -> {
+          if (member.rows != old) {
+            old.drop();
+          }
+        });
     transaction.release(null);
     return true;
   }

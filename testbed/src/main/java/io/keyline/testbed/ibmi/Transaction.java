@@ -22,6 +22,7 @@ final class Transaction {
   private final List<Mark> marks = new ArrayList<>();
   private final List<Runnable> undo = new ArrayList<>();
   private final List<Runnable> afterRollback = new ArrayList<>();
+  private final List<Runnable> atEnd = new ArrayList<>();
   private final List<Lock> locks = new ArrayList<>();
   private boolean ending;
 
@@ -50,6 +51,10 @@ final class Transaction {
     if (member.locks.put(what, job) == null) {
       locks.add(new Lock(member, what));
     }
+  }
+
+  void atEnd(Runnable step) {
+    atEnd.add(step);
   }
 
   void onUndo(Runnable step) {
@@ -159,6 +164,8 @@ final class Transaction {
     cycles.clear();
     marks.clear();
     undo.clear();
+    atEnd.forEach(Runnable::run);
+    atEnd.clear();
     locks.forEach(lock -> lock.member.locks.remove(lock.what));
     locks.clear();
     job.host.notifyAll();

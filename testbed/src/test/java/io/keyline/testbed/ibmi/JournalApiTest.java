@@ -152,6 +152,23 @@ class JournalApiTest extends HostFixture {
   }
 
   @Test
+  void theJournalNamesItsReceiverAndSaysIfItCaches() throws Exception {
+    cl("CHGJRN JRN(L/QSQJRN) JRNRCV(*GEN) JRNCACHE(*YES)");
+    ProgramParameter information = out(4096);
+    byte[] format = Arrays.copyOf(names("RJRN0200"), 8);
+    call(
+        "QjoRetrieveJournalInformation",
+        information,
+        in(int32(1)),
+        in(names("QSQJRN", "L")),
+        in(format),
+        in(int32(0)),
+        in(int32(0)));
+    Seen journal = new Seen(ByteBuffer.wrap(information.getOutputData()));
+    assertThat(journal.text(195, 1) + " " + journal.text(200, 20)).isEqualTo("1 QSQJRN0002L");
+  }
+
+  @Test
   void entriesBearTheHostsLocalTime() throws Exception {
     long stamp = read().entries().get(0).bytes().getLong(32);
     LocalDateTime local =

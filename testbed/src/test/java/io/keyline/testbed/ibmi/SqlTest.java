@@ -130,6 +130,49 @@ class SqlTest extends HostFixture {
   }
 
   @Test
+  void keysOfEveryKindAreGroupedAndFound() throws Exception {
+    sql(
+        "CREATE TABLE L.T (P DECIMAL(3), D DATE, T TIME, S TIMESTAMP(12), B CHAR(2) FOR BIT DATA, G GRAPHIC(1), O BOOLEAN, V VARCHAR(3))");
+    String row =
+        "(1, '0001-01-01', '24.00.00', '2024-02-29-01.02.03.000000000001', X'01', 'g', TRUE, 'v')";
+    sql("INSERT INTO L.T VALUES " + row + ", " + row);
+    String query =
+        "SELECT COUNT(*), HEX(P), CHAR(D, ISO), CHAR(T, ISO), CHAR(S), B, HEX(G), O, CAST(V AS VARCHAR(3) FOR BIT DATA) FROM L.T"
+            + " WHERE P = ? AND D = CAST(? AS VARCHAR(32)) AND T = CAST(? AS VARCHAR(32)) AND S = CAST(? AS VARCHAR(32)) AND B = ? AND G = ? AND O = ?"
+            + " GROUP BY P, D, T, S, B, G, O, V HAVING COUNT(*) > 1 ORDER BY 1 DESC FETCH FIRST 5 ROWS ONLY";
+    Object[] key = {
+      1,
+      "0001-01-01",
+      "24:00:00",
+      "2024-02-29-01.02.03.000000000001",
+      new byte[] {1, 0x40},
+      "g",
+      true
+    };
+    String expected = "2|001F|0001-01-01|24.00.00|2024-02-29-01.02.03.000000000001|0140|0067|1|A5";
+    assertThat(rows(query, key)).containsExactly(expected);
+    sql("CREATE INDEX L.I ON L.T (P, D, T, S, B, G, O, V)");
+    assertThat(rows(query, key)).containsExactly(expected);
+  }
+
+  @Test
+  void renamesAndColumnChangesKeepTheRows() throws Exception {
+    sql(
+        "CREATE TABLE L.T (A INT NOT NULL, B CHAR(1), C INT)",
+        "INSERT INTO L.T VALUES (1, 'x', 2)");
+    long head = head();
+    sql(
+        "ALTER TABLE L.T ALTER COLUMN B SET DATA TYPE VARCHAR(9) DROP COLUMN C",
+        "ALTER TABLE L.T ADD PRIMARY KEY (A)",
+        "RENAME L.T TO U");
+    cl("RNMOBJ L/U *FILE V", "ENDJRNPF L/V");
+    assertThat(rows("SELECT * FROM L.V")).containsExactly("1|x");
+    assertThat(summary(after(head))).isEqualTo("DCG DAC DFN FMN DFN FMN FEJ DEF");
+    cl("RMVM L/V T");
+    assertThatThrownBy(() -> sql("SELECT * FROM L.V")).hasMessageContaining("SQL0204");
+  }
+
+  @Test
   void textIsPaddedAndSortedAsEbcdic() throws Exception {
     sql(
         "CREATE TABLE L.T (K VARCHAR(3))",
