@@ -58,6 +58,19 @@
       <version>${testcontainers.version}</version>
     </dependency>
     <dependency>
+      <!-- A second reader of the stand-in's journal, and the rival of a benchmark. -->
+      <groupId>io.debezium</groupId>
+      <artifactId>ibmi-journal-parsing</artifactId>
+      <version>3.4.0.Final</version>
+      <scope>test</scope>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
       <groupId>org.openjdk.jmh</groupId>
       <artifactId>jmh-core</artifactId>
       <version>${jmh.version}</version>

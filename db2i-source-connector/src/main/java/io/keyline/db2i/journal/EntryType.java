@@ -41,7 +41,7 @@ enum EntryType {
   /** Changes no row. A member's own entry follows D/MA, which names the file only. */
   HARMLESS(
       "R/IL F/OP F/CL F/CB F/CE F/DE F/FD F/MS F/SS F/IT F/JC F/JP F/EP F/PD F/PM F/PN"
-          + " D/MA D/DH D/DW D/GT D/GO D/RV D/LF D/ZB D/TC D/TD D/TG D/TQ"),
+          + " D/MA D/DJ D/DH D/DW D/GT D/GO D/RV D/LF D/ZB D/TC D/TD D/TG D/TQ"),
   /** Of a file, and may have changed its rows. */
   UNKNOWN("");
 
