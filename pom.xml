@@ -21,6 +21,7 @@
     <module>db2i-source-connector</module>
     <module>oracle-logminer-source-connector</module>
     <module>mssql-sink-connector</module>
+    <module>cli</module>
     <module>testbed/kafka-newest</module>
     <module>testbed/kafka-oldest</module>
     <module>testbed</module>

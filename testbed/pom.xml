@@ -98,6 +98,11 @@
       <version>${project.version}</version>
     </dependency>
     <dependency>
+      <groupId>io.keyline</groupId>
+      <artifactId>keyline-cli</artifactId>
+      <version>${project.version}</version>
+    </dependency>
+    <dependency>
       <groupId>org.apache.kafka</groupId>
       <artifactId>connect-api</artifactId>
     </dependency>

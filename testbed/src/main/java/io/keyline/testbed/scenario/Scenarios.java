@@ -36,6 +36,7 @@ public final class Scenarios {
           new Scenario(19, "members and aliases", IBMI, OldFiles::members),
           new Scenario(20, "new copies and new tables", BOTH, TableLife::copies),
           new Scenario(21, "a changed key setting", BOTH, TableLife::changedKey),
+          new Scenario(22, "a target changed by hand", BOTH, Verification::byHand),
           new Scenario(23, "keys that pass through each other", BOTH, ColumnKeys::shift),
           new Scenario(24, "a row hash", IBMI, ComputedKeys::rowHash),
           new Scenario(25, "a killed worker", BOTH, Crashes::killedWorker));

@@ -1,0 +1,37 @@
+<!-- The command line's zip: launchers and all the jars that they need. -->
+<assembly xmlns="http://maven.apache.org/ASSEMBLY/2.2.0">
+  <id>cli</id>
+  <formats>
+    <format>zip</format>
+  </formats>
+  <baseDirectory>${project.artifactId}</baseDirectory>
+  <files>
+    <file>
+      <source>${keyline.root}/LICENSE</source>
+    </file>
+    <file>
+      <source>src/main/zip/NOTICE</source>
+    </file>
+    <file>
+      <source>${keyline.root}/docs/cli.md</source>
+      <destName>README.md</destName>
+    </file>
+    <file>
+      <source>src/main/zip/bin/keyline</source>
+      <outputDirectory>bin</outputDirectory>
+      <fileMode>0755</fileMode>
+      <lineEnding>unix</lineEnding>
+    </file>
+    <file>
+      <source>src/main/zip/bin/keyline.cmd</source>
+      <outputDirectory>bin</outputDirectory>
+      <lineEnding>dos</lineEnding>
+    </file>
+  </files>
+  <dependencySets>
+    <dependencySet>
+      <outputDirectory>lib</outputDirectory>
+      <scope>runtime</scope>
+    </dependencySet>
+  </dependencySets>
+</assembly>

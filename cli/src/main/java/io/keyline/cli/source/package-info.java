@@ -1,0 +1,5 @@
+/** Reads a source database through its connector's own code. */
+@NullMarked
+package io.keyline.cli.source;
+
+import org.jspecify.annotations.NullMarked;

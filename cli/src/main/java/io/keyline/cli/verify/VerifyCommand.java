@@ -1,0 +1,184 @@
+package io.keyline.cli.verify;
+
+import io.keyline.capture.SourceConfig;
+import io.keyline.cli.cluster.ConnectClient;
+import io.keyline.cli.cluster.Resync;
+import io.keyline.cli.settings.Settings;
+import io.keyline.cli.source.SourceAccess;
+import io.keyline.cli.source.TableFilter;
+import io.keyline.cli.target.TargetAccess;
+import io.keyline.cli.terminal.CannotRun;
+import io.keyline.cli.terminal.Subcommand;
+import io.keyline.cli.terminal.Terminal;
+import io.keyline.cli.terminal.Words;
+import io.keyline.table.TableId;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Map;
+import java.util.TreeMap;
+import org.jspecify.annotations.Nullable;
+import picocli.CommandLine.Command;
+import picocli.CommandLine.Mixin;
+import picocli.CommandLine.Option;
+import picocli.CommandLine.Parameters;
+
+@Command(
+    name = "verify",
+    header = "Compare each target table with its source, row by row.",
+    description =
+        "Gives the counts, then the missing, extra and differing rows by key and column. Rows that"
+            + " seem to differ are read again after the lag has passed, so the tables may be in use."
+            + " Writes to neither database.")
+public final class VerifyCommand extends Subcommand {
+  private static final int MISSED_HEARTBEATS = 3;
+
+  @Parameters(
+      index = "0",
+      paramLabel = "SOURCE.json",
+      description = "The source connector's configuration.")
+  private Path sourceFile = Path.of("");
+
+  @Parameters(index = "1", paramLabel = "SINK.json", description = "The sink's configuration.")
+  private Path sinkFile = Path.of("");
+
+  @Mixin private TableFilter tables = new TableFilter();
+
+  @Option(
+      names = "--examples",
+      order = 11,
+      paramLabel = "N",
+      description = "How many keys to show of each kind and table. Default: ${DEFAULT-VALUE}.")
+  private int examples = 10;
+
+  @Option(
+      names = "--lag",
+      order = 12,
+      paramLabel = "SECONDS",
+      description = "The least wait before rows are read again. Default: ${DEFAULT-VALUE}.")
+  private int lag = 3;
+
+  @Option(
+      names = "--max-wait",
+      order = 13,
+      paramLabel = "SECONDS",
+      description = "How long to wait in all for the pipeline. Default: ${DEFAULT-VALUE}.")
+  private int maxWait = 300;
+
+  @Option(
+      names = "--temp-dir",
+      order = 14,
+      paramLabel = "FOLDER",
+      description = "Where keys and hashes go while a table is compared.")
+  private Path tempDir = Path.of(System.getProperty("java.io.tmpdir"));
+
+  @Option(
+      names = "--repair",
+      order = 15,
+      description =
+          "Ask for a new copy of each table that differs. One with extra rows is emptied, if you agree.")
+  private boolean repair;
+
+  @Option(
+      names = "--connect",
+      order = 16,
+      paramLabel = "URL",
+      description = "Kafka Connect's REST address, for --repair.")
+  private @Nullable String connect;
+
+  @Option(
+      names = {"-y", "--yes"},
+      order = 17,
+      description = "Empty without asking.")
+  private boolean yes;
+
+  record Report(boolean equal, List<Verdict> tables, List<Repair> repairs) {}
+
+  public VerifyCommand(Terminal terminal) {
+    super(terminal);
+  }
+
+  @Override
+  public Integer call() {
+    requireAtLeast(0, "--examples", examples);
+    requireAtLeast(0, "--lag", lag);
+    requireAtLeast(0, "--max-wait", maxWait);
+    if (repair != (connect != null)) {
+      throw new CannotRun("--repair and --connect URL go together.");
+    }
+    Settings sourceSettings = Settings.read(sourceFile, terminal);
+    Settings sinkSettings = Settings.read(sinkFile, terminal);
+    Resync resync = null;
+    List<Verdict> verdicts;
+    try (SourceAccess source = SourceAccess.open(sourceSettings);
+        TargetAccess target = TargetAccess.open(sinkSettings);
+        Scratch scratch = new Scratch(tempDir)) {
+      if (connect != null) {
+        // Before the long part, so that a wrong address does not waste it.
+        resync =
+            Resync.ofPrefix(new ConnectClient(connect, terminal), source.config().topicPrefix());
+      }
+      verdicts =
+          new Verifier(source, target, scratch, terminal.progress(), examples)
+              .run(source.describe(tables, terminal), limits(source.config()));
+    }
+    if (verdicts.stream().allMatch(verdict -> verdict.result() == Verdict.Result.SKIPPED)) {
+      throw new CannotRun(
+          "%s reads the topic of none of these tables. Check its topics or topics.regex against the topic.prefix of %s."
+              .formatted(sinkFile, sourceFile));
+    }
+    List<Verdict> faulty = verdicts.stream().filter(each -> !each.result().isFine()).toList();
+    if (!json) {
+      terminal.print(VerdictText.lines(verdicts));
+      terminal.print("\n" + summary(verdicts, faulty));
+    }
+    List<Repair> repairs = resync == null ? List.of() : repair(resync, faulty);
+    if (json) {
+      terminal.printJson(new Report(faulty.isEmpty(), verdicts, repairs));
+    } else {
+      repairs.forEach(each -> terminal.print(each.sentence()));
+    }
+    return faulty.isEmpty() ? FINE : FINDINGS;
+  }
+
+  private Lag.Limits limits(SourceConfig config) {
+    return new Lag.Limits(
+        Duration.ofSeconds(lag),
+        Duration.ofMillis(config.heartbeatMillis()).multipliedBy(MISSED_HEARTBEATS).plusSeconds(5),
+        Duration.ofSeconds(maxWait));
+  }
+
+  private String summary(List<Verdict> verdicts, List<Verdict> faulty) {
+    long compared =
+        verdicts.stream().filter(each -> each.result() != Verdict.Result.SKIPPED).count();
+    String equal = Words.number(compared - faulty.size()) + " of " + Words.count(compared, "table");
+    boolean curable =
+        faulty.stream().anyMatch(each -> Repair.of(each).action() != Repair.Action.NONE);
+    return equal
+        + " equal."
+        + (curable && !repair ? " --repair --connect URL asks for new copies." : "");
+  }
+
+  private List<Repair> repair(Resync resync, List<Verdict> faulty) {
+    List<Repair> repairs = new ArrayList<>();
+    Map<TableId, Boolean> emptying = new TreeMap<>();
+    for (Verdict verdict : faulty) {
+      Repair cure = Repair.of(verdict);
+      if (cure.action() == Repair.Action.EMPTY_AND_COPY
+          && !yes
+          && !terminal.confirm(
+              "Empty %s and copy it again, since %s?".formatted(verdict.target(), cure.why()))) {
+        cure = Repair.withoutEmptying(verdict);
+      }
+      repairs.add(cure);
+      if (cure.action() != Repair.Action.NONE) {
+        emptying.put(verdict.id(), cure.action() == Repair.Action.EMPTY_AND_COPY);
+      }
+    }
+    if (!emptying.isEmpty()) {
+      resync.request(emptying);
+    }
+    return repairs;
+  }
+}
