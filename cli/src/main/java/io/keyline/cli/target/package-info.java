@@ -1,0 +1,5 @@
+/** Reads the target database through the sink's own code. */
+@NullMarked
+package io.keyline.cli.target;
+
+import org.jspecify.annotations.NullMarked;
