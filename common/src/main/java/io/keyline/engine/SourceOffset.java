@@ -3,12 +3,9 @@ package io.keyline.engine;
 import io.keyline.record.Place;
 import io.keyline.source.Position;
 import java.util.Arrays;
-import java.util.Collections;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 import java.util.StringJoiner;
-import java.util.TreeMap;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.jspecify.annotations.Nullable;
 
@@ -16,7 +13,6 @@ import org.jspecify.annotations.Nullable;
 public final class SourceOffset {
   private static final long VERSION = 1;
   private static final String LOG = "log";
-  private static final String PREFIX = "topic.prefix";
 
   final String identity;
 
@@ -44,9 +40,12 @@ public final class SourceOffset {
     this.tables = tables;
   }
 
-  /** Connect finds an offset by the bytes of this map, so its order is fixed. */
+  /**
+   * It has one key only. Connect finds an offset by the bytes of this map, and its REST API writes
+   * several keys in an order of its own, so that a reset would miss the offset without a word.
+   */
   static Map<String, String> partition(String topicPrefix, String log) {
-    return Collections.unmodifiableMap(new TreeMap<>(Map.of(LOG, log, PREFIX, topicPrefix)));
+    return Map.of(LOG, topicPrefix + ":" + log);
   }
 
   /** The offset of the partition that reports tables which have no log. It holds nothing. */
@@ -121,15 +120,15 @@ public final class SourceOffset {
     if (offset == null) {
       return;
     }
-    if (partition == null || !partition.keySet().equals(Set.of(LOG, PREFIX))) {
+    if (partition == null
+        || partition.size() != 1
+        || !(partition.get(LOG) instanceof String log)
+        || !log.contains(":")) {
       throw new ConnectException(
-          "A partition has the keys "
-              + LOG
-              + " and "
-              + PREFIX
-              + ", as GET /connectors/NAME/offsets shows.");
+          "A partition is {\"log\": \"PREFIX:LOG\"}, as GET /connectors/NAME/offsets shows.");
     }
-    if (!"".equals(partition.get(LOG))) {
+    boolean namesALog = log.indexOf(':') < log.length() - 1;
+    if (namesALog) {
       parse(offset);
     }
   }

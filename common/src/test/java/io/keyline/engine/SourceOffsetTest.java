@@ -10,7 +10,7 @@ import org.apache.kafka.connect.data.Struct;
 import org.junit.jupiter.api.Test;
 
 class SourceOffsetTest extends RigTest {
-  private static final Map<String, String> PARTITION = Map.of("log", "JRN", "topic.prefix", "p");
+  private static final Map<String, String> PARTITION = Map.of("log", "p:JRN");
 
   /** Format 1 as it is released: one table in mid-copy, one halted. It must open for ever. */
   private static final Map<String, Object> FORMAT_ONE =
@@ -46,7 +46,7 @@ class SourceOffsetTest extends RigTest {
     SourceOffset.check(PARTITION, null);
     SourceOffset.check(PARTITION, FORMAT_ONE);
     assertThatThrownBy(() -> SourceOffset.check(Map.of("server", "x"), FORMAT_ONE))
-        .hasMessageContaining("log and topic.prefix");
+        .hasMessageContaining("PREFIX:LOG");
     for (String field : List.of("version", "restart", "published", "tables")) {
       Map<String, Object> damaged = new HashMap<>(FORMAT_ONE);
       damaged.put(field, "12");

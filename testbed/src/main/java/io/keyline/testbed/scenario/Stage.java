@@ -96,7 +96,8 @@ public final class Stage implements AutoCloseable {
   void fill(Table table) {
     table.rows().forEach(row -> quietly(table.insert(row)));
     transcript.line(
-        "source", schema + "." + table.name() + " starts with " + Transcript.rows(table.rows().size()));
+        "source",
+        schema + "." + table.name() + " starts with " + Transcript.rows(table.rows().size()));
   }
 
   /** Runs statements at the source, and shows them. */

@@ -88,6 +88,12 @@ class DeliveryIT {
           stage.create(CUSTOMER);
           Pipeline pipeline = stage.pipeline(CUSTOMER).deploy();
           pipeline.expectEqual(CUSTOMER);
+          String offsets = "/connectors/" + pipeline.source().name() + "/offsets";
+          pipeline.expect(
+              "Connect shows the offset",
+              1,
+              () ->
+                  stage.cluster().api().request("GET", offsets, null).findValues("restart").size());
           pipeline
               .source()
               .resetOffsets(
@@ -101,7 +107,7 @@ class DeliveryIT {
               "1|Milano",
               "2|Bonn",
               "3|NULL");
-          pipeline.sink().expectWarning("the sink says so", "CUSTOMER", "resync.empty");
+          pipeline.sink().expectWarning("the sink says so", "stale rows", "copy with emptying");
           pipeline.source().set(CUSTOMER, "resync", "1").set(CUSTOMER, "resync.empty", "true");
           pipeline.deploy().expectEqual(CUSTOMER);
         });
