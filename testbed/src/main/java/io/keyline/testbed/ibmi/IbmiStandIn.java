@@ -114,8 +114,8 @@ public final class IbmiStandIn implements SourceStandIn {
   }
 
   @Override
-  public void cutConnections() {
-    listener.cutAllBut(Job.ADMINISTRATOR);
+  public int cutConnections() {
+    return listener.cutAllBut(Job.ADMINISTRATOR);
   }
 
   /**

@@ -75,8 +75,10 @@ final class Listener implements AutoCloseable {
     }
   }
 
-  void cutAllBut(String user) {
-    sessions.stream().filter(session -> !session.isOf(user)).forEach(Session::cut);
+  int cutAllBut(String user) {
+    var cut = sessions.stream().filter(session -> !session.isOf(user)).toList();
+    cut.forEach(Session::cut);
+    return cut.size();
   }
 
   @Override

@@ -119,8 +119,10 @@ public final class SqlServerStandIn implements StandIn {
   }
 
   @Override
-  public void cutConnections() {
-    connections.stream().filter(connection -> !connection.isSpared()).forEach(TdsConnection::close);
+  public int cutConnections() {
+    var cut = connections.stream().filter(connection -> !connection.isSpared()).toList();
+    cut.forEach(TdsConnection::close);
+    return cut.size();
   }
 
   /** Drops the connection that next commits a change to a permanent table, and rolls that back. */

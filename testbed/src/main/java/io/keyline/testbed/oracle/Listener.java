@@ -27,10 +27,10 @@ final class Listener {
     return server.getLocalPort();
   }
 
-  void cutAllBut(Account spared) {
-    conversations.keySet().stream()
-        .filter(conversation -> !conversation.isOf(spared))
-        .forEach(Conversation::cut);
+  int cutAllBut(Account spared) {
+    var cut = conversations.keySet().stream().filter(each -> !each.isOf(spared)).toList();
+    cut.forEach(Conversation::cut);
+    return cut.size();
   }
 
   void close() {

@@ -270,8 +270,8 @@ public final class OracleStandIn implements SourceStandIn {
   }
 
   @Override
-  public void cutConnections() {
-    listener.cutAllBut(administrator);
+  public int cutConnections() {
+    return listener.cutAllBut(administrator);
   }
 
   @Override
