@@ -235,7 +235,7 @@ public final class FileCatalog implements Catalog {
     if (row == null) {
       add.accept(
           " does not exist, or " + host.user() + " may not see it.",
-          "Correct its name, or run GRTOBJAUT OBJ(%s) OBJTYPE(*JRN) USER(%s) AUT(*OBJOPR *READ *OBJEXIST)."
+          "Correct its name, or run GRTOBJAUT OBJ(%s) OBJTYPE(*JRN) USER(%s) AUT(*OBJOPR *READ *EXECUTE *OBJEXIST)."
               .formatted(journal, host.user()));
     } else if (row.remote()) {
       add.accept(

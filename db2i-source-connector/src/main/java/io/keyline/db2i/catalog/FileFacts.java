@@ -172,7 +172,7 @@ record FileFacts(
       return List.of(
           problem(
               id + " is not journaled, or " + user + " may not see its journal.",
-              "Run STRJRNPF FILE(%s) JRN(%s) IMAGES(*BOTH) OMTJRNE(*OPNCLO), or GRTOBJAUT OBJ(%s) OBJTYPE(*JRN) USER(%s) AUT(*OBJOPR *READ *OBJEXIST)."
+              "Run STRJRNPF FILE(%s) JRN(%s) IMAGES(*BOTH) OMTJRNE(*OPNCLO), or GRTOBJAUT OBJ(%s) OBJTYPE(*JRN) USER(%s) AUT(*OBJOPR *READ *EXECUTE *OBJEXIST)."
                   .formatted(file.object(), journal, journal, user)));
     }
     if (only.isPresent() && !only.get().equals(journaling.journal())) {

@@ -156,6 +156,10 @@ final class ColumnAccess {
       return Optional.empty();
     }
     parameters.add(parameter);
+    if (recoded) {
+      int size = field.column().type().size();
+      return Optional.of(name + " = CAST(? AS VARCHAR(" + size + ") FOR BIT DATA)");
+    }
     // As text, which jt400 would otherwise pass through the JVM's calendar.
     boolean temporal = parameter instanceof String && !field.encoding().isString();
     return Optional.of(name + (temporal ? " = CAST(? AS VARCHAR(32))" : " = ?"));
@@ -169,7 +173,8 @@ final class ColumnAccess {
           field.onInvalid() == InvalidDecimal.ZERO && ((BigDecimal) value).signum() == 0
               ? null
               : value;
-      case CHAR, VARCHAR, GRAPHIC, VARGRAPHIC -> recoded ? null : stringParameter(value);
+      case CHAR, VARCHAR, GRAPHIC, VARGRAPHIC ->
+          recoded && field.encoding().isGraphic() ? null : stringParameter(value);
       case FLOAT, DECFLOAT, LOB, UNSUPPORTED -> null;
     };
   }
@@ -182,7 +187,7 @@ final class ColumnAccess {
     if (text.indexOf('\uFFFD') >= 0 || text.indexOf('\u001A') >= 0) {
       return null;
     }
-    if (field.declaredCcsid() != CodePage.BINARY) {
+    if (!recoded && field.declaredCcsid() != CodePage.BINARY) {
       return text;
     }
     CodePage actual = CodePage.of(field.ccsid());

@@ -35,7 +35,7 @@ final class Link implements AutoCloseable {
   private final Service service;
   private final Work<?> connect;
   private final ExecutorService worker;
-  private final Set<CompletableFuture<?>> underWay = ConcurrentHashMap.newKeySet();
+  private final Set<Runnable> cancellations = ConcurrentHashMap.newKeySet();
   private volatile @Nullable AS400 system;
   private volatile Service reaching = Service.SIGNON;
   private volatile boolean closed;
@@ -138,7 +138,8 @@ final class Link implements AutoCloseable {
 
   private <T> T await(String timeout, Callable<T> work) throws ExecutionException {
     CompletableFuture<T> result = new CompletableFuture<>();
-    underWay.add(result);
+    Runnable cancel = () -> result.cancel(false);
+    cancellations.add(cancel);
     try {
       worker.execute(() -> complete(result, work));
       return result.get(settings.millis(timeout), TimeUnit.MILLISECONDS);
@@ -151,7 +152,7 @@ final class Link implements AutoCloseable {
       Thread.currentThread().interrupt();
       throw new ExecutionException(e);
     } finally {
-      underWay.remove(result);
+      cancellations.remove(cancel);
     }
   }
 
@@ -173,7 +174,7 @@ final class Link implements AutoCloseable {
       worker.execute(this::disconnect);
       worker.shutdown();
     }
-    underWay.forEach(call -> call.cancel(false));
+    cancellations.forEach(Runnable::run);
   }
 
   private void disconnect() {

@@ -59,7 +59,9 @@ final class FileEntries {
       for (FollowedTable table : file.tables) {
         if (wholeFile || table.isMemberAt(entry.bytes(), namesAt + 2 * Entry.NAME)) {
           act(type, table, position);
-          file.gone |= wholeFile && takesAway(type) && table.uses(position);
+          if (wholeFile && takesAway(type) && table.uses(position)) {
+            files.tookAway(file, entry.cycle());
+          }
         }
       }
     }

@@ -19,6 +19,7 @@ final class FollowedFiles {
   private final Map<Name, File> files = new HashMap<>();
   private final List<FollowedTable> tables = new ArrayList<>();
   private final Name probe = new Name();
+  private boolean unsure;
 
   /** A file, with a table for each followed member or alias. */
   static final class File {
@@ -32,7 +33,7 @@ final class FollowedFiles {
     final Set<Long> clearing = new HashSet<>();
 
     /** Deleted, renamed or no longer journaled, so the host would refuse to filter on it. */
-    boolean gone;
+    private boolean gone;
 
     private File(ObjectName name) {
       this.name = name;
@@ -86,8 +87,16 @@ final class FollowedFiles {
     return tables;
   }
 
-  /** Those that the host can still filter on. */
+  /** Inside a transaction that may be undone, and then the file's entries are needed again. */
+  void tookAway(File file, long cycle) {
+    file.gone = true;
+    unsure |= cycle != 0;
+  }
+
+  /** Those that the host can still filter on, or none if no filter is safe. */
   List<ObjectName> present() {
-    return files.values().stream().filter(file -> !file.gone).map(file -> file.name).toList();
+    return unsure
+        ? List.of()
+        : files.values().stream().filter(file -> !file.gone).map(file -> file.name).toList();
   }
 }

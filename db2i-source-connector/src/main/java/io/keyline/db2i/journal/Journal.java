@@ -37,6 +37,7 @@ public final class Journal implements Log {
   private final JournalApi api;
   private final Chain chain;
   private @Nullable Position newest;
+  private Position lastFloor = new Position(0, 0, "");
   private volatile long cacheWaitNanos;
   private String lastDetail = "";
   private ObjectName lastReceiver = new ObjectName("", "");
@@ -110,23 +111,29 @@ public final class Journal implements Log {
   public Position floor() {
     Chain.Link attached = attached();
     Deque<Chain.Link> links = new ArrayDeque<>(List.of(attached));
-    for (Optional<Chain.Link> earlier = chain.preceding(attached);
-        earlier.isPresent();
-        earlier = chain.preceding(earlier.get())) {
+    // No transaction that is open now began before an earlier floor.
+    while (links.getFirst().at(links.getFirst().receiver().first() - 1).isAfter(lastFloor)) {
+      Optional<Chain.Link> earlier = chain.preceding(links.getFirst());
+      if (earlier.isEmpty()) {
+        break;
+      }
       links.addFirst(earlier.get());
     }
     TreeMap<Long, Position> open = new TreeMap<>();
     links.stream()
         .dropWhile(link -> !link.receiver().pending())
         .forEach(link -> trackTransactions(link, open));
-    return open.isEmpty() ? attached.at(attached.receiver().last()) : open.firstEntry().getValue();
+    lastFloor =
+        open.isEmpty() ? attached.at(attached.receiver().last()) : open.firstEntry().getValue();
+    return lastFloor;
   }
 
   /** Keeps, by cycle, the position before each transaction that has begun and not ended. */
   private void trackTransactions(Chain.Link link, Map<Long, Position> open) {
     Receiver receiver = link.receiver();
     Entry entry = new Entry();
-    long next = receiver.first();
+    long next =
+        Math.max(receiver.first(), link.run() == lastFloor.major() ? lastFloor.minor() + 1 : 0);
     long seen = next - 1;
     while (next <= receiver.last()) {
       long end = next + Math.min(receiver.last() - next, settings.scanEntries() - 1);
@@ -153,6 +160,9 @@ public final class Journal implements Log {
           new Selection(api.names(), receiver.name(), first, last).transactionBounds(),
           Math.min(settings.bufferBytes(), 1 << 20));
     } catch (Programs.MessageException e) {
+      if (e.id().equals("CPF7054") && receiver.isAttached() && api.attributes().caches()) {
+        return Page.EMPTY;
+      }
       throw api.failure(e);
     }
   }

@@ -132,7 +132,7 @@ final class JournalApi {
 
   SourceException failure(Programs.MessageException message) {
     return failure(
-        message, journal, "OBJTYPE(*JRN) USER(" + user + ") AUT(*OBJOPR *READ *OBJEXIST)");
+        message, journal, "OBJTYPE(*JRN) USER(" + user + ") AUT(*OBJOPR *READ *EXECUTE *OBJEXIST)");
   }
 
   private SourceException failure(
