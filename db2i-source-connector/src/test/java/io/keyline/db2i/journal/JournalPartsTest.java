@@ -1,0 +1,76 @@
+package io.keyline.db2i.journal;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyline.db2i.host.ObjectName;
+import io.keyline.db2i.image.CodePage;
+import io.keyline.source.Followed;
+import io.keyline.source.Position;
+import java.time.Instant;
+import java.time.LocalDateTime;
+import java.time.ZoneId;
+import java.time.ZoneOffset;
+import java.util.List;
+import java.util.stream.IntStream;
+import java.util.stream.LongStream;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+
+class JournalPartsTest {
+  private static long local(String time) {
+    return LocalDateTime.parse(time).toInstant(ZoneOffset.UTC).toEpochMilli();
+  }
+
+  @Test
+  void localTimesBecomeUtcAcrossTheEndOfSummerTime() {
+    UtcClock clock = new UtcClock();
+    clock.use(ZoneId.of("Europe/Rome"));
+    assertThat(
+            Stream.of("01:30", "02:10", "02:55", "02:05", "02:58", "03:01")
+                .map(time -> clock.millis(local("2024-10-27T" + time)))
+                .map(millis -> Instant.ofEpochMilli(millis).toString().substring(11, 16)))
+        .containsExactly("23:30", "00:10", "00:55", "01:05", "01:58", "02:01");
+  }
+
+  @Test
+  void aCachedSequenceSettlesOnlyOnceItIsOldEnough() {
+    CacheHorizon horizon = new CacheHorizon();
+    horizon.saw(10, 100);
+    horizon.saw(10, 150);
+    horizon.saw(20, 200);
+    assertThat(LongStream.of(99, 100, 199, 200).map(horizon::settledBy))
+        .containsExactly(0L, 10L, 10L, 20L);
+  }
+
+  @Test
+  void aFilterNamesFilesThenLibrariesThenNothing() {
+    List<ObjectName> files =
+        IntStream.range(0, 301).mapToObj(i -> new ObjectName("L" + i % 2, "F" + i)).toList();
+    assertThat(Selection.filter(files.subList(0, 300))).isEqualTo(files.subList(0, 300));
+    assertThat(Selection.filter(files))
+        .map(ObjectName::toString)
+        .containsExactly("L0/*ALL", "L1/*ALL");
+    assertThat(Selection.filter(files.stream().map(f -> new ObjectName(f.name(), "F")).toList()))
+        .isEmpty();
+  }
+
+  @Test
+  void aStoredPositionNamesItsReceiver() {
+    ObjectName name = new ObjectName("$LIB", "R#0001");
+    String stored = "1240229120000 $LIB/R#0001";
+    assertThat(new Receiver(name, "1240229120000", '1', 1, 2, false, null, null).identity())
+        .isEqualTo(stored);
+    assertThat(Receiver.nameIn(new Position(1, 1, stored))).isEqualTo(name);
+  }
+
+  @Test
+  void namesAreMatchedInTheHostsCodePage() {
+    Followed table = Tables.followed(Tables.member("L", "A@"), Tables.ONE_INTEGER, false);
+    Interpreter german =
+        new Interpreter(
+            new ObjectName("L", "J"), CodePage.of(273), Tables.START, List.of(table), () -> {});
+    // The byte B5 is @ in CCSID 273, and § in 37.
+    byte[] entry = RawEntry.row("R/PT", 1, 1).object("A§", "A§").bytes(1);
+    assertThat(Tables.read(german, RawEntry.buffer(List.of(entry))).events()).hasSize(2);
+  }
+}
