@@ -42,7 +42,7 @@ final class ControlFile {
    *
    * @param incarnation changes with a restore, and differs between databases
    */
-  record Now(long scn, String incarnation, OffsetDateTime time) {}
+  record Now(long scn, String incarnation, OffsetDateTime time, boolean minable) {}
 
   ControlFile(Session session) {
     this.session = session;
@@ -50,12 +50,13 @@ final class ControlFile {
 
   Now now() {
     return session.one(
-        "SELECT CURRENT_SCN, DBID, RESETLOGS_CHANGE#, SYSTIMESTAMP FROM V$DATABASE",
+        "SELECT CURRENT_SCN, DBID, RESETLOGS_CHANGE#, SYSTIMESTAMP, SUPPLEMENTAL_LOG_DATA_MIN FROM V$DATABASE",
         row ->
             new Now(
                 row.getLong(1),
                 "DBID " + row.getLong(2) + " reset at SCN " + row.getLong(3),
-                row.getObject(4, OffsetDateTime.class)));
+                row.getObject(4, OffsetDateTime.class),
+                !row.getString(5).equals("NO")));
   }
 
   List<RedoThread> threads() {

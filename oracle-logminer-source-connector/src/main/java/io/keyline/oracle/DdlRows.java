@@ -30,7 +30,14 @@ final class DdlRows {
     boolean dropsLogging = ddl.dropsDatabaseLogging();
     boolean exchanges = ddl.exchangesPartition();
     if (own != null && ddl.effect() != Effect.NONE) {
-      new DdlRows(row, own, transaction.get()).apply(ddl.effect());
+      DdlRows statement = new DdlRows(row, own, transaction.get());
+      if (ddl.effect() == Effect.REPARTITIONS
+          && !own.byAddress()
+          && tables.mayHaveMissedRowsDroppedAt(row.scn())) {
+        statement.invalidate("lost partitions whose redo may not have been read yet,");
+      } else {
+        statement.apply(ddl.effect());
+      }
     }
     if (dropsLogging || exchanges) {
       for (FollowedTable table : tables.all()) {
@@ -70,7 +77,7 @@ final class DdlRows {
       }
       case ALTERS_COLUMNS -> transaction.emit(new LogEvent.Redefined(id, at, name, false));
       case FILLS_COLUMN -> transaction.emit(new LogEvent.Redefined(id, at, name, true));
-      case MOVES_ROWS -> {
+      case MOVES_ROWS, REPARTITIONS -> {
         transaction.emit(new LogEvent.Renumbered(id, at, name, happened("had its rows moved")));
         forgetSegments();
       }

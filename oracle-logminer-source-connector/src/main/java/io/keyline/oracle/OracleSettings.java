@@ -42,11 +42,7 @@ final class OracleSettings {
     if (URL_WITH_LOGIN.matcher(url()).matches()) {
       throw new ConfigException(
           URL
-              + " holds a login, which would be logged. Move it to "
-              + USER
-              + " and "
-              + PASSWORD
-              + ".");
+              + " holds a login, which would be logged. Give the user and password in their own settings.");
     }
   }
 

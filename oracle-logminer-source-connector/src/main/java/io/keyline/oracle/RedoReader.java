@@ -80,6 +80,13 @@ final class RedoReader implements LogReader {
     // listed last hold all that the threads had written.
     ControlFile.Now now = controlFile.now();
     requireSameIncarnation(now);
+    if (!now.minable()) {
+      throw new LogGapException(
+          new Problem(
+              OracleSettings.URL,
+              "Minimal supplemental logging is off, so the redo may lack changes.",
+              "Run: ALTER DATABASE ADD SUPPLEMENTAL LOG DATA;"));
+    }
     List<RedoThread> threads = controlFile.threads();
     long after = transactions.completedScn();
     written = PassPlanner.written(now.scn(), threads);
@@ -99,7 +106,7 @@ final class RedoReader implements LogReader {
     }
     Pass planned = (Pass) plan;
     ZoneId zone = sessions.settings().serverZone();
-    transactions.setClockZone(zone == null ? now.time().getOffset() : zone);
+    transactions.beginPass(now.scn(), zone == null ? now.time().getOffset() : zone);
     if (!planned.logs().isEmpty()) {
       LOG.debug("Mining SCN {} to {} in {}", after + 1, planned.bound(), planned.logs());
       miner.begin(attempt < 2 ? planned : planned.withoutContext(after + 1), after, attempt);

@@ -47,7 +47,8 @@ final class Transactions {
     this.completedScn = after;
   }
 
-  void setClockZone(ZoneId zone) {
+  void beginPass(long currentScn, ZoneId zone) {
+    tables.minedBefore(currentScn);
     clockZone = zone;
   }
 
@@ -70,13 +71,18 @@ final class Transactions {
       case MinedRow.DDL -> DdlRows.accept(row, tables, () -> of(row));
       default -> {
         FollowedTable table = tables.of(row);
-        // An undo with nothing before it belongs to a transaction from before the reader's start.
-        if (table != null
-            && (!row.undo() || (int) row.xid() != UNKNOWN_SEQUENCE || find(row) != null)) {
+        if (table == null) {
+          tables.passOver(row);
+        } else if (!undoesEarlierWork(row)) {
           ChangeRows.accept(row, table, of(row));
         }
       }
     }
+  }
+
+  /** Of a transaction from before the reader's start, of which it has seen nothing. */
+  private boolean undoesEarlierWork(MinedRow row) {
+    return row.undo() && (int) row.xid() == UNKNOWN_SEQUENCE && find(row) == null;
   }
 
   private @Nullable Transaction find(MinedRow row) {

@@ -4,6 +4,7 @@ import io.keyline.source.LogBatch;
 import io.keyline.source.LogEvent;
 import io.keyline.table.Values;
 import java.time.LocalDateTime;
+import java.time.ZoneOffset;
 import java.util.Arrays;
 import java.util.List;
 
@@ -20,11 +21,13 @@ final class Redo {
   int thread = 1;
   int status;
   long object = Tables.OBJECT;
+  String name = "T";
   boolean splitCharacter;
   private long xid = xid(1, 1);
 
   Redo(FollowedTable table) {
     transactions = new Transactions(List.of(table), scn);
+    transactions.beginPass(scn, ZoneOffset.UTC);
   }
 
   static long xid(int slot, int sequence) {
@@ -96,7 +99,7 @@ final class Redo {
             status,
             object,
             "S",
-            object == 0 ? "OTHER" : "T",
+            name,
             rowId,
             user,
             TIME,

@@ -18,7 +18,7 @@ class SegmentWatchTest {
       new SegmentWatch(
           List.of(table),
           Duration.ZERO,
-          () -> new ControlFile.Now(scn, "", OffsetDateTime.parse("2027-01-01T00:00Z")),
+          () -> new ControlFile.Now(scn, "", OffsetDateTime.parse("2027-01-01T00:00Z"), true),
           ids -> Map.copyOf(catalog));
 
   private List<String> lookAndCatchUp() {

@@ -12,6 +12,7 @@ import io.keyline.source.Position;
 import io.keyline.source.SourceException;
 import java.time.Instant;
 import java.time.ZoneId;
+import java.time.ZoneOffset;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -33,7 +34,7 @@ class TransactionsTest {
 
   @Test
   void takesTheUserFromTheStartRowAndTheTimeFromTheServersClock() {
-    redo.transactions.setClockZone(ZoneId.of("Europe/Rome"));
+    redo.transactions.beginPass(100, ZoneId.of("Europe/Rome"));
     redo.start("ANN").insert(ROW_1, 1).commit().in(2, 1).start("UNKNOWN").insert(ROW_2, 2).commit();
     List<LogEvent.Commit> commits = commits(redo.endPass());
     assertThat(commits).extracting(LogEvent.Commit::user).containsExactly("ANN", null);
@@ -168,6 +169,7 @@ class TransactionsTest {
   @Test
   void anExchangeLoggedUnderTheOtherTableInvalidatesOurs() {
     redo.object = 0;
+    redo.name = "OTHER";
     assertThat(redo.ddl("drop table s.other").events()).isEmpty();
     assertThat(
             redo.in(2, 1)
@@ -175,6 +177,25 @@ class TransactionsTest {
                 .events()
                 .get(0))
         .startsWith("Invalid S.T gained or lost rows");
+  }
+
+  @Test
+  void aSplitInvalidatesTheTableIfItsOldPartitionsRowsMayHaveComeWithNoName() {
+    String split = "alter table t split partition p at (5)";
+    Redo keyed = redo(false, 0);
+    assertThat(keyed.ddl(split).events()).containsExactly("Renumbered", "Remember", "Commit");
+
+    keyed.object = 999;
+    keyed.name = "OBJ# 999";
+    assertThat(keyed.in(2, 1).insert(ROW_1, 1).commit().events()).isEmpty();
+    keyed.transactions.beginPass(150, ZoneOffset.UTC);
+    keyed.object = Tables.OBJECT;
+    assertThat(keyed.in(3, 1).ddl(split).events().get(0)).contains("lost partitions");
+
+    keyed.scn = 150;
+    assertThat(keyed.in(4, 1).ddl(split).events())
+        .as("later than that row was mined")
+        .startsWith("Renumbered");
   }
 
   @Test

@@ -48,6 +48,8 @@ public final class Ddl {
     FILLS_COLUMN,
     /** Rows go to a new segment. */
     MOVES_ROWS,
+    /** The same, and partitions may be replaced by others with new object numbers. */
+    REPARTITIONS,
     /** Rows move inside their segment, in steps that commit before the statement is logged. */
     SHRINKS,
     ALLOWS_ROW_MOVEMENT,
@@ -187,12 +189,15 @@ public final class Ddl {
       case "DROP", "TRUNCATE", "EXCHANGE" -> Effect.REPLACES_ROWS;
       case "RENAME" -> Effect.NONE;
       // Adding a hash partition deals the rows out anew. The other kinds have bounds.
-      case "ADD" -> hasClause(at, "VALUES") ? Effect.NONE : Effect.MOVES_ROWS;
+      case "ADD" -> hasClause(at, "VALUES") ? Effect.NONE : Effect.REPARTITIONS;
       case "MOVE", "SPLIT", "MERGE", "COALESCE", "MODIFY" -> {
         if (hasPair(at, "INCLUDING", "ROWS")) {
           yield Effect.REPLACES_ROWS;
         }
-        yield hasPair(at, "SHRINK", "SPACE") ? Effect.SHRINKS : Effect.MOVES_ROWS;
+        if (hasPair(at, "SHRINK", "SPACE")) {
+          yield Effect.SHRINKS;
+        }
+        yield word(at).equals("MOVE") ? Effect.MOVES_ROWS : Effect.REPARTITIONS;
       }
       default -> Effect.UNKNOWN;
     };

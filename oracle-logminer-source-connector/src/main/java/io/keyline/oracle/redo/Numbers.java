@@ -26,9 +26,7 @@ public final class Numbers {
       return Values.number(value);
     }
     try {
-      if (type.kind() != Kind.DECIMAL) {
-        return integer(value.longValueExact(), type);
-      }
+
       BigDecimal scaled = value.setScale(type.scale());
       if (scaled.precision() > type.size()) {
         throw misfit(value, type);
@@ -67,13 +65,8 @@ public final class Numbers {
       if (leadsWell && endsWell) {
         return new String(text, from, to - from);
       }
-    } else if (padding >= 0 && digits + padding <= LONG_DIGITS) {
-      if (type.kind() != Kind.DECIMAL) {
-        return integer(negative ? -unscaled : unscaled, type);
-      }
-      if (digits + padding <= type.size()) {
-        return BigDecimal.valueOf((negative ? -unscaled : unscaled) * TENS[padding], type.scale());
-      }
+    } else if (padding >= 0 && digits + padding <= Math.min(LONG_DIGITS, type.size())) {
+      return BigDecimal.valueOf((negative ? -unscaled : unscaled) * TENS[padding], type.scale());
     }
     return parseAny(text, from, to, type);
   }
@@ -120,19 +113,6 @@ public final class Numbers {
 
   static boolean isNumeric(char c) {
     return (c >= '0' && c <= '9') || c == '.' || c == '-' || c == '+' || c == 'E' || c == 'e';
-  }
-
-  private static Object integer(long value, ColumnType type) {
-    if (type.kind() == Kind.INT64) {
-      return value;
-    }
-    if (type.kind() == Kind.INT32 && value == (int) value) {
-      return (int) value;
-    }
-    if (type.kind() == Kind.INT16 && value == (short) value) {
-      return (short) value;
-    }
-    throw misfit(BigDecimal.valueOf(value), type);
   }
 
   private static RedoException misfit(BigDecimal value, ColumnType type) {

@@ -98,14 +98,11 @@ public record OracleType(Family family, ColumnType mapped, String declared) {
     }
     int declared = precision == null ? MAX_DECIMAL_DIGITS : precision;
     int digits = scale < 0 ? declared - scale : Math.max(declared, scale);
-    ColumnType mapped;
-    if (digits > MAX_DECIMAL_DIGITS) {
-      mapped = ColumnType.of(Kind.NUMBER);
-    } else if (scale > 0 || digits > 18) {
-      mapped = ColumnType.decimal(digits, Math.max(scale, 0));
-    } else {
-      mapped = ColumnType.of(digits > 9 ? Kind.INT64 : digits > 4 ? Kind.INT32 : Kind.INT16);
-    }
+    // Whole numbers are decimals too, so that widening a key column leaves its keys as they are.
+    ColumnType mapped =
+        digits > MAX_DECIMAL_DIGITS
+            ? ColumnType.of(Kind.NUMBER)
+            : ColumnType.decimal(digits, Math.max(scale, 0));
     return new OracleType(Family.NUMBER, mapped, "NUMBER(" + declared + "," + scale + ")");
   }
 

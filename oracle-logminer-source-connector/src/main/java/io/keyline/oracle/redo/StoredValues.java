@@ -42,10 +42,10 @@ final class StoredValues {
       }
       case VARCHAR, CHAR -> text(bytes, databaseSet);
       case NVARCHAR, NCHAR -> text(bytes, nationalSet);
-      case DATE, TIMESTAMP -> times.of(time(sized(bytes, bytes.length == 7 ? 7 : 11)), type);
-      case TIMESTAMP_TZ -> zoned(sized(bytes, 13), type);
-      case YEAR_TO_MONTH -> yearToMonth(sized(bytes, 5));
-      case DAY_TO_SECOND -> dayToSecond(sized(bytes, 11));
+      case DATE, TIMESTAMP -> times.of(time(bytes, sized(bytes, bytes.length == 7 ? 7 : 11)), type);
+      case TIMESTAMP_TZ -> zoned(bytes, type);
+      case YEAR_TO_MONTH -> yearToMonth(bytes);
+      case DAY_TO_SECOND -> dayToSecond(bytes);
       // The first is stored in the database's own zone, and the second may be a locator.
       case TIMESTAMP_LOCAL_TZ, CLOB -> Values.UNKNOWN;
       case DOCUMENT, OPAQUE, UNMINABLE ->
@@ -89,7 +89,7 @@ final class StoredValues {
     }
   }
 
-  private static LocalDateTime time(ByteBuffer in) {
+  private static LocalDateTime time(byte[] bytes, ByteBuffer in) {
     try {
       return LocalDateTime.of(
           (next(in) - 100) * 100 + (next(in) - 100),
@@ -100,12 +100,13 @@ final class StoredValues {
           next(in) - 1,
           in.hasRemaining() ? in.getInt() : 0);
     } catch (DateTimeException e) {
-      throw new RedoException(hex(in.array()) + " is not a calendar date");
+      throw new RedoException(hex(bytes) + " is not a calendar date");
     }
   }
 
-  private Object zoned(ByteBuffer in, OracleType type) {
-    LocalDateTime utc = time(in);
+  private Object zoned(byte[] bytes, OracleType type) {
+    ByteBuffer in = sized(bytes, 13);
+    LocalDateTime utc = time(bytes, in);
     int hours = next(in);
     if (hours >= 0x80) {
       // A named region, whose rules are in the server's time zone file.
@@ -115,20 +116,22 @@ final class StoredValues {
       ZoneOffset offset = ZoneOffset.ofHoursMinutes(hours - 20, next(in) - 60);
       return times.of(utc.atOffset(ZoneOffset.UTC).withOffsetSameInstant(offset), type);
     } catch (DateTimeException e) {
-      throw damaged(in.array());
+      throw damaged(bytes);
     }
   }
 
-  private static String yearToMonth(ByteBuffer in) {
+  private static String yearToMonth(byte[] bytes) {
+    ByteBuffer in = sized(bytes, 5);
     int years = in.getInt() ^ Integer.MIN_VALUE;
     int months = next(in) - 60;
     if (!isWithin(years, 1_000_000_000) || !isWithin(months, 12)) {
-      throw damaged(in.array());
+      throw damaged(bytes);
     }
     return Intervals.yearToMonth(years < 0 || months < 0, Math.abs(years), Math.abs(months));
   }
 
-  private static String dayToSecond(ByteBuffer in) {
+  private static String dayToSecond(byte[] bytes) {
+    ByteBuffer in = sized(bytes, 11);
     int days = in.getInt() ^ Integer.MIN_VALUE;
     int hours = next(in) - 60;
     int minutes = next(in) - 60;
@@ -139,7 +142,7 @@ final class StoredValues {
         || !isWithin(minutes, 60)
         || !isWithin(seconds, 60)
         || !isWithin(nanos, 1_000_000_000)) {
-      throw damaged(in.array());
+      throw damaged(bytes);
     }
     return Intervals.dayToSecond(
         (days | hours | minutes | seconds | nanos) < 0,

@@ -43,11 +43,11 @@ class DdlTest {
           MOVES_ROWS | alter table t move
           MOVES_ROWS | alter table t move online tablespace x nologging
           MOVES_ROWS | alter table t move partition p1
-          MOVES_ROWS | alter table t split partition p at (5) into (partition a, partition b)
-          MOVES_ROWS | alter table t merge partitions a, b into partition c
-          MOVES_ROWS | alter table t coalesce partition
-          MOVES_ROWS | alter table t add partition
-          MOVES_ROWS | alter table t modify partition by hash (a) partitions 4
+          REPARTITIONS | alter table t split partition p at (5) into (partition a, partition b)
+          REPARTITIONS | alter table t merge partitions a, b into partition c
+          REPARTITIONS | alter table t coalesce partition
+          REPARTITIONS | alter table t add partition
+          REPARTITIONS | alter table t modify partition by hash (a) partitions 4
           SHRINKS | ALTER TABLE t SHRINK SPACE COMPACT
           SHRINKS | alter table t modify partition p shrink space
           ALLOWS_ROW_MOVEMENT | alter table t enable row movement

@@ -19,12 +19,10 @@ class RedoParserTest {
       delimiter = '|',
       textBlock =
           """
-          NUMBER(4,0)   | int16
-          NUMBER(9,0)   | int32
-          NUMBER(18,0)  | int64
+          NUMBER(4,0)   | decimal(4,0)
           NUMBER(19,0)  | decimal(19,0)
           NUMBER(7,2)   | decimal(7,2)
-          NUMBER(3,-2)  | int32
+          NUMBER(3,-2)  | decimal(5,0)
           NUMBER(20,-5) | decimal(25,0)
           NUMBER(2,5)   | decimal(5,5)
           NUMBER(38,-3) | number
@@ -121,13 +119,13 @@ class RedoParserTest {
 
   @Test
   void followsInsertsThatNameOtherColumnsEachTime() {
-    RedoParser parser = Columns.parser("NUMBER(9,0)", "NUMBER(9,0)");
+    RedoParser parser = Columns.parser("NUMBER", "NUMBER");
     assertThat(parser.parse("insert into \"T\"(\"A\",\"B\") values ('1','2')").after())
-        .containsExactly(1, 2);
+        .containsExactly("1", "2");
     assertThat(parser.parse("insert into \"T\"(\"B\") values ('3')").after())
-        .containsExactly(UNKNOWN, 3);
+        .containsExactly(UNKNOWN, "3");
     assertThat(parser.parse("insert into \"T\"(\"B\",\"A\") values ('4','5')").after())
-        .containsExactly(5, 4);
+        .containsExactly("5", "4");
   }
 
   @Test
@@ -160,7 +158,7 @@ class RedoParserTest {
       assertThat(
               parser.parse("update \"T\" set \"A\" = " + value + " where \"B\" = '7';").after()[1])
           .as(value)
-          .isEqualTo(7);
+          .isEqualTo(BigDecimal.valueOf(7));
     }
   }
 
@@ -184,6 +182,6 @@ class RedoParserTest {
          select "C" into loc_c from "S"."T" where "A" = '4' and "B" = ' for update' for update;
         """;
     assertThat(Columns.parser("NUMBER(9,0)", "VARCHAR2(20)", "CLOB").parseLocator(sql).after())
-        .containsExactly(4, " for update", UNKNOWN);
+        .containsExactly(BigDecimal.valueOf(4), " for update", UNKNOWN);
   }
 }
