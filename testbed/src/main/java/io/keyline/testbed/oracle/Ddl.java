@@ -301,7 +301,9 @@ final class Ddl {
     }
     instance.redo.advance(1);
     Transaction transaction = instance.begin(session.account.name());
-    instance.writer.mark(transaction, Operation.DDL, change, sql);
+    if (!instance.faults.ddlUnlogged) {
+      instance.writer.mark(transaction, Operation.DDL, change, sql);
+    }
     instance.redo.advance(1);
     instance.writer.commit(transaction);
     instance.redo.advance(1);

@@ -2,6 +2,8 @@ package io.keyline.testbed.oracle;
 
 /** Errors that a test has ordered. Each strikes once. */
 final class Faults {
+  boolean ddlUnlogged;
+  private int tableReadError;
   private int miningError;
   private long minedRowsLeft;
   private int flashbackError;
@@ -15,8 +17,20 @@ final class Faults {
     flashbackError = code;
   }
 
+  void failTableRead(int code) {
+    tableReadError = code;
+  }
+
+  void beforeTableRead() {
+    if (tableReadError != 0) {
+      int code = tableReadError;
+      tableReadError = 0;
+      throw new OraError(code, "the query failed, as a test asked");
+    }
+  }
+
   boolean pending() {
-    return miningError != 0 || flashbackError != 0;
+    return tableReadError != 0 || miningError != 0 || flashbackError != 0;
   }
 
   void beforeMinedRow() {

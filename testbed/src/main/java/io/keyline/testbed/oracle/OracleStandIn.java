@@ -178,6 +178,33 @@ public final class OracleStandIn implements SourceStandIn {
     locked(instance.redo::purge);
   }
 
+  /** Deletes the archives whose online log has been reused, as a backup job would. */
+  public void deleteArchives() {
+    locked(() -> instance.redo.deleteArchives(log -> true));
+  }
+
+  /** Deletes one archive, whose online log must have been reused. */
+  public void deleteArchive(int thread, int sequence) {
+    locked(
+        () ->
+            instance.redo.deleteArchives(log -> log.thread == thread && log.sequence == sequence));
+  }
+
+  /** Runs DDL that leaves no row in the redo, as parts of an online redefinition may. */
+  public void withoutLoggingDdl(Runnable statements) {
+    locked(() -> instance.faults.ddlUnlogged = true);
+    try {
+      statements.run();
+    } finally {
+      locked(() -> instance.faults.ddlUnlogged = false);
+    }
+  }
+
+  /** The next query that reads a user's table fails, for instance with 1555. */
+  public void failTableRead(int oraCode) {
+    locked(() -> instance.faults.failTableRead(oraCode));
+  }
+
   /** While held, a full log is archived only when its online file is needed again. */
   public void holdArchiver(boolean held) {
     locked(() -> instance.redo.holdArchiver(held));

@@ -8,6 +8,7 @@ import java.util.Map;
 import java.util.NavigableMap;
 import java.util.Random;
 import java.util.TreeMap;
+import java.util.function.Predicate;
 
 /** The SCN, the redo logs of all threads, and their archives. */
 final class Redo {
@@ -123,8 +124,12 @@ final class Redo {
     for (int i = 0; i < RedoLog.GROUPS_PER_THREAD; i++) {
       threads.forEach(this::switchLog);
     }
+    deleteArchives(log -> true);
+  }
+
+  void deleteArchives(Predicate<RedoLog> which) {
     for (RedoLog log : logs) {
-      if (log.overwritten) {
+      if (log.overwritten && which.test(log)) {
         log.purged = true;
         log.entries = List.of();
       }

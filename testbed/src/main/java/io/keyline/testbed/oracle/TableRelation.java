@@ -56,6 +56,7 @@ final class TableRelation implements Relation {
 
   @Override
   public Iterator<Row> scan(Query query, int index, Object[] from, Object[] to) {
+    query.instance().faults.beforeTableRead();
     Snapshot snapshot = query.flashbacks().getOrDefault(table, query.snapshot());
     if (index > 0) {
       KeyIndex key = keys.get(index - 1);

@@ -1,0 +1,156 @@
+package io.keyline.testbed.logminer;
+
+import static org.junit.jupiter.api.Assumptions.assumeTrue;
+
+import io.keyline.oracle.OracleLogMinerSourceConnector;
+import io.keyline.table.Problem;
+import io.keyline.testbed.Database;
+import io.keyline.testbed.Databases;
+import io.keyline.testbed.SourceRun;
+import io.keyline.testbed.Sql;
+import io.keyline.testbed.oracle.OracleStandIn;
+import java.util.ArrayList;
+import java.util.HashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import org.junit.jupiter.api.AfterEach;
+import org.junit.jupiter.api.BeforeEach;
+
+/**
+ * Runs the real task on a schema of its own, with no Kafka. In SQL and settings {@code ~} stands
+ * for that schema, and tables are named without it.
+ */
+abstract class OracleSuite {
+  final String schema = "KL" + Long.toString(System.nanoTime(), 36).toUpperCase(Locale.ROOT);
+  Database database;
+  Sql sql;
+  SourceRun run;
+  private final List<Sql> connections = new ArrayList<>();
+
+  Database openDatabase() {
+    return Databases.oracle();
+  }
+
+  @BeforeEach
+  void createSchema() {
+    database = openDatabase();
+    sql = connect();
+    execute("CREATE USER ~ NO AUTHENTICATION QUOTA UNLIMITED ON USERS");
+  }
+
+  @AfterEach
+  void dropSchema() {
+    if (run != null) {
+      run.close();
+    }
+    try (Database closing = database) {
+      connections.forEach(Sql::close);
+      if (!(closing instanceof OracleStandIn)) {
+        try (Sql last = Sql.open(closing)) {
+          last.run("DROP USER " + schema + " CASCADE");
+        }
+      }
+    }
+  }
+
+  /** Skips the test on a real server, which cannot be made to misbehave. */
+  OracleStandIn standIn() {
+    assumeTrue(database instanceof OracleStandIn, "needs the stand-in's controls");
+    return (OracleStandIn) database;
+  }
+
+  Sql connect() {
+    Sql connection = Sql.open(database);
+    connections.add(connection);
+    return connection;
+  }
+
+  String named(String text) {
+    return text.replace("~", schema);
+  }
+
+  String full(String table) {
+    return schema + "." + table;
+  }
+
+  void execute(String... statements) {
+    executeOn(sql, statements);
+  }
+
+  void executeOn(Sql connection, String... statements) {
+    for (String statement : statements) {
+      connection.run(named(statement));
+    }
+  }
+
+  void create(String table, String definition) {
+    execute("CREATE TABLE ~." + table + " " + definition);
+    String groups =
+        "SELECT 1 FROM ALL_LOG_GROUPS WHERE OWNER = '~' AND TABLE_NAME = '" + table + "'";
+    if (sql.query(named(groups)).size() == 0) {
+      execute("ALTER TABLE ~." + table + " ADD SUPPLEMENTAL LOG DATA (ALL) COLUMNS");
+    }
+  }
+
+  /** Inserts rows whose first column counts up and whose second is text. */
+  void fill(String table, int first, int last) {
+    execute(
+        "INSERT INTO ~."
+            + table
+            + " SELECT LEVEL + "
+            + (first - 1)
+            + ", 'row ' || LEVEL FROM DUAL CONNECT BY LEVEL <= "
+            + (last - first + 1));
+  }
+
+  /** Each setting is written {@code name=value}. */
+  Map<String, String> settings(String... given) {
+    Map<String, String> settings = new HashMap<>();
+    for (String setting : given) {
+      String[] parts = named(setting).split("=", 2);
+      settings.put(parts[0], parts[1]);
+    }
+    return settings;
+  }
+
+  void start(String... more) {
+    Map<String, String> settings =
+        settings("tables=~.*", "poll.interval.ms=10", "heartbeat.interval.ms=100");
+    settings.putAll(settings(more));
+    run = SourceRun.start(OracleLogMinerSourceConnector::new, database, settings);
+  }
+
+  void stream(String table, String... more) {
+    start(more);
+    run.awaitStreaming(full(table));
+  }
+
+  void awaitEqual(String table, String columns) {
+    run.awaitEqual(full(table), sql, "SELECT " + columns + " FROM " + full(table));
+  }
+
+  void awaitEqualWithRowids(String table, String columns) {
+    awaitEqual(table, "ROWIDTOCHAR(ROWID) \"_ROWID\", " + columns);
+  }
+
+  Problem awaitHalted(String table) {
+    return run.awaitHalted(full(table));
+  }
+
+  List<String> headers(String table, String header) {
+    return run.records(full(table)).stream()
+        .map(record -> SourceRun.header(record, header))
+        .toList();
+  }
+
+  List<String> operations(String table) {
+    return headers(table, "_TRANSACTION_OPERATION");
+  }
+
+  /** Waits until the task has had several more turns. */
+  void awaitHeartbeats() {
+    int wanted = run.heartbeats().size() + 4;
+    run.await("more heartbeats", () -> run.heartbeats().size() >= wanted);
+  }
+}
