@@ -94,13 +94,10 @@ public final class ResyncCommand extends Subcommand {
 
   private TableId captured(String name, Settings source) {
     try {
-      TableId table =
-          TablePattern.parseList(name).size() == 1 && name.indexOf('*') < 0
-              ? TableId.parse(name)
-              : null;
-      if (table == null) {
+      if (name.matches("[^\"]*[*,][^\"]*")) {
         throw new CannotRun("Name each table by itself, with blanks between and no *: " + name);
       }
+      TableId table = TableId.parse(name);
       List<TablePattern> listed = patterns(source, SourceSettings.TABLES);
       if (listed.stream().noneMatch(pattern -> pattern.matches(table))
           || patterns(source, SourceSettings.TABLES_EXCLUDE).stream()

@@ -110,7 +110,7 @@ public final class TailCommand extends Subcommand {
     if (follow) {
       terminal.warn("Waiting for new records of " + topic + ". Ctrl-C ends it.");
       kafka.seek(ends);
-      while (!terminal.out().checkError()) {
+      while (!Thread.currentThread().isInterrupted()) {
         kafka.poll().forEach(record -> selector.select(record).ifPresent(this::print));
       }
     } else if (shown == 0) {
@@ -188,6 +188,9 @@ public final class TailCommand extends Subcommand {
         terminal.print("");
       }
       terminal.print(message.lines());
+    }
+    if (terminal.out().checkError()) {
+      throw new CannotRun("The output was closed.");
     }
     shown++;
     undecoded |= message.problem() != null;

@@ -7,30 +7,47 @@ import io.keyline.table.TablePattern;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.List;
+import picocli.CommandLine;
 import picocli.CommandLine.Option;
 
 /** The {@code --table} option. */
 public final class TableFilter {
-  private final List<TablePattern> patterns = new ArrayList<>();
-
-  /** Picocli calls this with all the values so far. */
   @Option(
       names = {"-t", "--table"},
       order = 10,
       paramLabel = "SCHEMA.TABLE",
+      converter = ListReader.class,
       description = "Only these tables. Takes commas and *, and may be repeated.")
-  public void set(List<String> lists) {
-    patterns.clear();
-    lists.forEach(list -> patterns.addAll(TablePattern.parseList(list)));
+  private List<Listed> lists = new ArrayList<>();
+
+  record Listed(List<TablePattern> patterns) {}
+
+  static final class ListReader implements CommandLine.ITypeConverter<Listed> {
+    @Override
+    public Listed convert(String text) {
+      try {
+        List<TablePattern> patterns = TablePattern.parseList(text);
+        if (patterns.isEmpty()) {
+          throw new CommandLine.TypeConversionException("it names no table");
+        }
+        return new Listed(patterns);
+      } catch (IllegalArgumentException e) {
+        throw new CommandLine.TypeConversionException(e.getMessage());
+      }
+    }
+  }
+
+  private List<TablePattern> patterns() {
+    return lists.stream().flatMap(listed -> listed.patterns().stream()).toList();
   }
 
   public boolean accepts(TableId table) {
-    return patterns.isEmpty() || patterns.stream().anyMatch(pattern -> pattern.matches(table));
+    return lists.isEmpty() || patterns().stream().anyMatch(pattern -> pattern.matches(table));
   }
 
   /** A name that matches no table is an error, so that a typing mistake cannot pass for success. */
   public List<TableId> select(Collection<TableId> known) {
-    for (TablePattern pattern : patterns) {
+    for (TablePattern pattern : patterns()) {
       if (known.stream().noneMatch(pattern::matches)) {
         List<String> names = known.stream().map(TableId::toString).toList();
         throw new CannotRun(

@@ -41,8 +41,14 @@ record Repair(String table, Action action, String why) {
     if (verdict.behind()) {
       return repair(verdict, Action.NONE, "the pipeline is behind, so it may yet become equal");
     }
+    if (state.equals("halted") && verdict.result() == Verdict.Result.NO_TARGET) {
+      return repair(verdict, Action.NONE, "it was halted before its first copy");
+    }
     if (state.equals("halted")) {
       return repair(verdict, Action.EMPTY_AND_COPY, "it is halted");
+    }
+    if (verdict.result() == Verdict.Result.NO_TARGET) {
+      return repair(verdict, Action.COPY, "its target does not exist");
     }
     return verdict.extra() > 0
         ? repair(
@@ -63,7 +69,7 @@ record Repair(String table, Action action, String why) {
 
   String sentence() {
     return switch (action) {
-      case COPY -> "Asked for a new copy of " + table + " on top of its rows: " + why + ".";
+      case COPY -> "Asked for a new copy of " + table + ", with no emptying: " + why + ".";
       case EMPTY_AND_COPY -> "Asked for " + table + " to be emptied and copied again: " + why + ".";
       case NONE -> "Left " + table + " as it is: " + why + ".";
     };

@@ -1,0 +1,187 @@
+package io.keyline.testbed.cli;
+
+import org.junit.jupiter.api.AfterEach;
+import java.util.ArrayDeque;
+import io.keyline.testbed.Database;
+import io.keyline.testbed.DatabaseKind;
+import io.keyline.testbed.Databases;
+import java.util.Deque;
+import org.junit.jupiter.params.provider.EnumSource;
+import java.nio.file.Files;
+import java.util.HashMap;
+import java.io.IOException;
+import io.keyline.testbed.Json;
+import com.fasterxml.jackson.databind.JsonNode;
+import java.util.List;
+import java.util.Map;
+import org.junit.jupiter.params.ParameterizedTest;
+import java.nio.file.Path;
+import io.keyline.testbed.Sql;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.Test;
+import io.keyline.testbed.scenario.Verification;
+import static org.assertj.core.api.Assertions.assertThat;
+import io.keyline.testbed.scenario.Verification.Outcome;
+
+/** The commands that need no Kafka, through the real drivers. The target is filled by hand. */
+class DatabaseCommandsTest {
+  private final Map<String, String> environment = new HashMap<>();
+  private final Deque<AutoCloseable> closers = new ArrayDeque<>();
+  private final String schema = "CLI" + Long.toString(System.nanoTime() % 1_000_000);
+  @TempDir Path folder;
+  private Database database;
+  private Sql source;
+  private Sql target;
+
+  private void start(DatabaseKind kind, String... settings) throws IOException {
+    database = kind.open();
+    Database sqlServer = Databases.sqlServer();
+    source = Sql.open(database);
+    target = Sql.open(sqlServer);
+    List.of(database, sqlServer, source, target).forEach(closers::push);
+    source.run(
+        kind == DatabaseKind.IBMI
+            ? "CREATE SCHEMA " + schema
+            : "CREATE USER " + schema + " NO AUTHENTICATION QUOTA UNLIMITED ON USERS");
+    target.run("CREATE SCHEMA " + schema);
+    Map<String, String> config = new HashMap<>(Map.of("topic.prefix", "erp", "tables", schema + ".*"));
+    config.put("connector.class", kind == DatabaseKind.IBMI ? "Db2iSource" : "OracleLogMinerSource");
+    for (int i = 0; i < settings.length; i += 2) {
+      config.put(settings[i].replace("{s}", schema), settings[i + 1]);
+    }
+    save("source", database, config);
+    save(
+        "sink",
+        sqlServer,
+        Map.of("connector.class", "SqlServerSink", "topics.regex", "erp\\..*", "target.schema", schema));
+  }
+
+  private void save(String name, Database server, Map<String, String> own) throws IOException {
+    Map<String, String> config = new HashMap<>(server.connectorSettings());
+    environment.put(name, config.put("connection.password", "${env:" + name + "}"));
+    config.putAll(own);
+    Files.writeString(folder.resolve(name), Json.text(config));
+  }
+
+  @AfterEach
+  void stop() throws Exception {
+    for (AutoCloseable each : closers) {
+      each.close();
+    }
+  }
+
+  private void run(Sql sql, String... statements) {
+    Stream.of(statements).forEach(statement -> sql.run(statement.replace("{s}", schema)));
+  }
+
+  private Outcome keyline(String... arguments) {
+    return Verification.keyline(
+        environment,
+        "",
+        Stream.of(arguments)
+            .map(each -> each.matches("source|sink") ? folder.resolve(each).toString() : each)
+            .toArray(String[]::new));
+  }
+
+  private Outcome verify() {
+    return keyline("verify", "source", "sink", "--lag", "0", "--json");
+  }
+
+  private void createTargetsAsAdvised() {
+    keyline("advise", "source", "--sink", "sink", "--json")
+        .json()
+        .path("tables")
+        .forEach(table -> target.run(table.path("ddl").asText()));
+  }
+
+  @ParameterizedTest
+  @EnumSource(names = {"IBMI", "ORACLE"})
+  void adviseAndCheckKeysTellKeyedKeylessAndDuplicatedTablesApart(DatabaseKind kind) throws IOException {
+    start(kind, "table.{s}.C.key", "columns(ORDER_NO)");
+    run(
+        source,
+        "CREATE TABLE {s}.A (ID INTEGER NOT NULL, PRIMARY KEY (ID))",
+        "CREATE TABLE {s}.B (ORDER_NO INTEGER, LINE_NO INTEGER, QTY INTEGER)",
+        "CREATE TABLE {s}.C (ORDER_NO INTEGER)");
+    for (int i = 0; i < 4; i++) {
+      run(source, "INSERT INTO {s}.B VALUES (%s, %s, 1)".formatted(i / 2, i % 2));
+      run(source, "INSERT INTO {s}.C VALUES (" + (i == 0 ? "NULL" : "7") + ")");
+    }
+    String address = kind == DatabaseKind.IBMI ? "rrn" : "rowid";
+
+    Outcome advice = keyline("advise", "source", "--json");
+    JsonNode tables = advice.json().path("tables");
+    assertThat(advice.exitCode()).as(advice.err()).isOne();
+    assertThat(tables).map(table -> table.path("key").asText()).containsExactly("columns(ID)", address, address);
+    assertThat(tables.at("/1/unique_in_data").asText()).isEqualTo("columns(ORDER_NO,LINE_NO)");
+    assertThat(tables.at("/1/watch").toString()).contains("evidence and no guarantee");
+    assertThat(tables.at("/2/problems").toString()).contains("ORDER_NO=", "(3 rows)");
+    assertThat(Json.strings(advice.json().path("settings")))
+        .isEqualTo(Map.of("table." + schema + ".B.key", address, "table." + schema + ".C.key", address));
+
+    Outcome hurried = keyline("advise", "source", "--time-limit", "0", "-t", schema + ".B");
+    assertThat(hurried.exitCode()).isZero();
+    assertThat(hurried.out()).contains("ran out of time", "CREATE TABLE [dbo].[B]").doesNotContain("LINE_NO)");
+
+    Outcome check = keyline("check-keys", "source");
+    assertThat(check.exitCode()).isOne();
+    assertThat(check.out())
+        .containsPattern("FAILED +1 +1")
+        .containsPattern("duplicate +ORDER_NO='?7'? \\(3 rows\\)")
+        .contains("ORDER_NO=NULL (1 row)");
+    assertThat(keyline("check-keys", "source", "-t", schema + ".B", "--key", "columns(ORDER_NO,LINE_NO)").exitCode())
+        .isZero();
+  }
+
+  @Test
+  void verifyAllowsForWhatTheSinkCutsAndForAnOpenTransaction() throws IOException {
+    start(DatabaseKind.IBMI);
+    run(
+        source,
+        "CREATE TABLE {s}.T (ID INTEGER NOT NULL, \"NAME$\" CHAR(8), SEEN TIMESTAMP(12), PRIMARY KEY (ID))",
+        "INSERT INTO {s}.T VALUES (1, 'Zürich', '2024-02-29 10:11:12.123456789012'), (2, NULL, NULL)");
+    assertThat(verify().json().at("/tables/0/result").asText()).isEqualTo("no-target");
+    createTargetsAsAdvised();
+    run(target, "INSERT INTO {s}.T VALUES (1, N'Zürich', '2024-02-29T10:11:12.1234567'), (2, NULL, NULL)");
+    run(
+        source,
+        "BEGIN",
+        "UPDATE {s}.T SET \"NAME$\" = 'Bern' WHERE ID = 1",
+        "DELETE FROM {s}.T WHERE ID = 2",
+        "INSERT INTO {s}.T VALUES (3, NULL, NULL)");
+    Outcome open = verify();
+    assertThat(open.exitCode()).as(open.toString()).isZero();
+
+    source.run("COMMIT");
+    assertThat(verify().json().at("/tables/0/examples"))
+        .map(example -> example.path("fault").asText() + " " + example.path("key") + example.path("columns"))
+        .containsExactly(
+            "missing {\"ID\":3}[]",
+            "extra {\"ID\":2}[]",
+            "different {\"ID\":1}[{\"column\":\"NAME$\",\"source\":\"Bern\",\"target\":\"Zürich\"}]");
+  }
+
+  @Test
+  void verifyTakesTheKeyThatTheTargetHas() throws IOException {
+    start(DatabaseKind.IBMI);
+    run(source, "CREATE TABLE {s}.T (ID INTEGER NOT NULL, PRIMARY KEY (ID))", "INSERT INTO {s}.T VALUES (8), (9)");
+    run(
+        target,
+        "CREATE TABLE {s}.T (ID int NULL, _RRN bigint NOT NULL PRIMARY KEY)",
+        "INSERT INTO {s}.T VALUES (9, 1), (8, 2)");
+    JsonNode table = verify().json().at("/tables/0");
+    assertThat(table.path("key").asText()).isEqualTo("rrn");
+    assertThat(table.path("different").asInt()).isEqualTo(2);
+  }
+
+  @Test
+  void aWrongPasswordIsNamedAndNotShown() throws IOException {
+    start(DatabaseKind.ORACLE);
+    environment.replaceAll((name, password) -> "tr0ub4dor");
+    for (Outcome outcome : List.of(keyline("advise", "source"), verify())) {
+      assertThat(outcome.exitCode()).isEqualTo(2);
+      assertThat(outcome.toString()).contains("connection.password").doesNotContain("tr0ub4dor");
+    }
+  }
+}
