@@ -130,10 +130,7 @@ final class Applier implements AutoCloseable {
           stopAt =
               new Stop(
                   assignment.of(change.record()),
-                  fault.getMessage()
-                      + " The record is at "
-                      + change.position()
-                      + "; restart the task to try it again.");
+                  "A restart tries " + change.position() + " again. " + fault.getMessage());
         }
       }
     }

@@ -50,7 +50,7 @@ final class Assignment {
   void open(Collection<TopicPartition> names) {
     names.forEach(name -> partitions.put(name, new Partition(connector, name)));
     // The worker remembers a pause across a rebalance.
-    paused.addAll(names);
+    context.resume(names.toArray(TopicPartition[]::new));
   }
 
   void close(Collection<TopicPartition> names) {

@@ -6,7 +6,8 @@ import java.util.List;
 import org.jspecify.annotations.Nullable;
 
 /** A feed, the target's column that it fills, and how its values are staged. */
-record Binding(Feed feed, TargetTable.Column column, Encoder encoder, String staged) {
+record Binding(
+    Feed feed, TargetTable.Column column, Encoder encoder, String staged, TargetName table) {
   private static final int LONGEST_TIME = "2024-02-29T13:14:15.1234567+05:45".length();
 
   /** Leaves out what the target computes by itself, unless rows are found by it. */
@@ -37,7 +38,7 @@ record Binding(Feed feed, TargetTable.Column column, Encoder encoder, String sta
                                 + " exactly. Make it "
                                 + feed.type()
                                 + "."));
-        bindings.add(new Binding(feed, column, encoder, "c" + bindings.size()));
+        bindings.add(new Binding(feed, column, encoder, "c" + bindings.size(), table.name()));
       }
     }
     return bindings;
@@ -68,6 +69,19 @@ record Binding(Feed feed, TargetTable.Column column, Encoder encoder, String sta
         : alias + "." + staged;
   }
 
+  private String cure() {
+    SqlType wider =
+        TypeMapping.isUnconstrained(feed.source())
+            ? column.type()
+            : TypeMapping.widen(column.type(), feed.type());
+    return wider.equals(column.type())
+        ? "Change the column or the value."
+        : "Widen it:\n"
+            + new TableDdl(table, List.of(), "")
+                .alter(column, wider, column.collation(), column.nullable())
+            + ";";
+  }
+
   String quoted() {
     return TargetName.quote(column.name());
   }
@@ -94,7 +108,8 @@ record Binding(Feed feed, TargetTable.Column column, Encoder encoder, String sta
               + change.key()
               + ": it "
               + e.getMessage()
-              + ". Alter the column so that it can.");
+              + ". "
+              + cure());
     }
   }
 }

@@ -192,13 +192,13 @@ final class Pipeline implements AutoCloseable {
                   + (now - failingSince) / 1000
                   + " s, which is all that "
                   + SinkSettings.RETRY_TIMEOUT
-                  + " allows. Nothing is lost: restart the task once it is back. The last failure was "
+                  + " allows. Nothing is lost: restart the task once it is back. The last failure: "
                   + SqlErrors.show(error));
     } else {
       backoff = Math.min(LONGEST_BACKOFF_MILLIS, Math.max(FIRST_BACKOFF_MILLIS, 2 * backoff));
       dueAt = now + backoff;
       retries.incrementAndGet();
-      LOG.warn("Trying again in {} ms after {}", backoff, SqlErrors.show(error));
+      LOG.warn("Trying again in {} ms: {}", backoff, SqlErrors.show(error));
     }
   }
 

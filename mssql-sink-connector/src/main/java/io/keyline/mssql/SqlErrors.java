@@ -108,6 +108,9 @@ final class SqlErrors {
 
   /** The error for a message, without the texts that quote a row's values. */
   static String show(SQLException error) {
+    if (error.getErrorCode() == 0) {
+      return String.valueOf(error.getMessage());
+    }
     String number = "error " + error.getErrorCode();
     if (error.getErrorCode() == TRUNCATED) {
       return number + ", a value is too long";

@@ -131,7 +131,7 @@ final class StatusStore {
   }
 
   /** Locks the row for a batch of this generation. Misses if the table has another by now. */
-  void applied(Script script, Row row, long commitTime, int badRows) throws SQLException {
+  void applied(Script script, Row row, long commitTime, long badRows) throws SQLException {
     List<Object> values = new ArrayList<>();
     String set = "written = 1, source_below = 0, last_write_time = SYSUTCDATETIME(), ";
     if (commitTime > 0) {
@@ -153,7 +153,7 @@ final class StatusStore {
         values);
   }
 
-  /** Like {@link #applied}, for a batch that is dropped as outdated. */
+  /** Like {@link #applied}, for a batch that is outdated, or that deletes from nothing. */
   void dropped(Script script, Row row, boolean sourceBelow) throws SQLException {
     script.guard(
         "UPDATE "

@@ -25,6 +25,9 @@ final class Subscription {
   private static final Pattern PLAIN_START =
       Pattern.compile("^\\^?((?:[\\w-]|\\\\[.-]|\\[\\.]|\\.(?=[\\w(\\[.]))*)");
 
+  /** A later part in capitals is taken for a schema, not for more of the prefix. */
+  private static final Pattern SCHEMA_END = Pattern.compile("\\.[A-Z][^a-z.]*$");
+
   private final TableRules tables;
   private final Set<String> topics = new LinkedHashSet<>();
   private final Set<String> assigned = new HashSet<>();
@@ -77,7 +80,8 @@ final class Subscription {
     String plain = start.find() ? start.group(1).replace("[.]", ".").replace("\\", "") : "";
     List<String> candidates =
         IntStream.range(1, plain.length())
-            .filter(at -> plain.charAt(at) == '.')
+            .filter(
+                at -> plain.charAt(at) == '.' && !SCHEMA_END.matcher(plain.substring(0, at)).find())
             .mapToObj(at -> Names.controlTopic(plain.substring(0, at)))
             .toList();
     boolean found =

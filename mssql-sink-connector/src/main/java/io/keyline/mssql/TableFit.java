@@ -42,11 +42,16 @@ final class TableFit {
 
   /** Whether the index is on the key, on a computed key alone, or on its inputs. */
   boolean isOnKey(UniqueIndex index) {
-    Set<Feed> covered = new HashSet<>();
-    index.columns().forEach(name -> covered.add(fed.get(name)));
+    Set<Feed> covered = covered(index);
     return covered.equals(keyFeeds(Feed::indexed))
         || covered.equals(keyFeeds(feed -> true))
         || covered.equals(keyFeeds(feed -> !feed.indexed()));
+  }
+
+  private Set<Feed> covered(UniqueIndex index) {
+    Set<Feed> covered = new HashSet<>();
+    index.columns().forEach(name -> covered.add(fed.get(name)));
+    return covered;
   }
 
   private Set<Feed> keyFeeds(Predicate<Feed> which) {
@@ -72,6 +77,13 @@ final class TableFit {
       }
       throw contradiction(primaryKey.orElseThrow(), emptied || !empty);
     }
+    if (created
+        && empty
+        && primaryKey
+            .filter(key -> isOnKey(key) && !covered(key).equals(keyFeeds(Feed::indexed)))
+            .isPresent()) {
+      return rebuild(true);
+    }
     List<Feed> missing =
         feeds.stream().filter(feed -> table.column(feed.target()).isEmpty()).toList();
     if (!empty && missing.stream().anyMatch(Feed::inKey)) {
@@ -88,14 +100,19 @@ final class TableFit {
     boolean keyWidens = false;
     for (Column column : table.columns()) {
       Feed feed = fed.get(column.name());
-      if (created && feed != null && !widened(feed).equals(column.type())) {
-        statements.add(ddl.alter(column, widened(feed), column.collation(), column.nullable()));
+      if (created && feed != null && !widened(feed, empty).equals(column.type())) {
+        statements.add(
+            ddl.alter(
+                column,
+                widened(feed, empty),
+                column.collation() == null ? ddl.collation(feed) : column.collation(),
+                column.nullable()));
         keyWidens |= primaryKey.filter(key -> key.columns().contains(column.name())).isPresent();
       }
     }
     if (keyWidens) {
       statements.add(0, ddl.drop(primaryKey.orElseThrow()));
-      statements.add(ddl.addPrimaryKey(this::widened));
+      statements.add(ddl.addPrimaryKey(feed -> widened(feed, empty)));
     }
     return statements;
   }
@@ -142,7 +159,7 @@ final class TableFit {
     Function<Feed, SqlType> types =
         feed ->
             widen
-                ? widened(feed)
+                ? widened(feed, true)
                 : table.column(feed.target()).map(Column::type).orElse(feed.type());
     for (Column column : table.columns()) {
       Feed feed = fed.get(column.name());
@@ -161,9 +178,10 @@ final class TableFit {
     return statements;
   }
 
-  private SqlType widened(Feed feed) {
+  private SqlType widened(Feed feed, boolean empty) {
     Column column = table.column(feed.target()).orElse(null);
-    if (column == null) {
+    // In an empty table, a column can follow its source to a type of another kind.
+    if (column == null || (empty && !column.generated() && Encoder.of(feed, column).isEmpty())) {
       return feed.type();
     }
     // The type of a NUMBER is the user's choice, not the source's.

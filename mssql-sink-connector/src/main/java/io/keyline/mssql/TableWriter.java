@@ -142,10 +142,10 @@ final class TableWriter {
       tally.add(outdated ? Count.OUTDATED : Count.DELETES, batch.changes().size());
     }
     Script script = new Script(target.session());
-    if (outdated) {
+    if (writing == null) {
       target.status().dropped(script, known, sourceBelow);
     } else {
-      target.status().applied(script, known, batch.commitTime(), (int) tally.get(Count.BAD));
+      target.status().applied(script, known, batch.commitTime(), tally.get(Count.BAD));
     }
     for (Batch.Slice slice : batch.slices()) {
       target.offsets().advance(script, slice.partition(), slice.after());

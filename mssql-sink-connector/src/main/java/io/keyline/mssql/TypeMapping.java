@@ -79,6 +79,9 @@ final class TypeMapping {
                 && (wanted.size() > held.size() || wanted.scale() > held.scale()))
             || (held.name().equals("real") && wanted.name().equals("float"))
             || (held.name().equals("date") && wanted.name().equals("datetime2"))
+            || (held.name().equals("datetime2")
+                && wanted.name().equals("datetimeoffset")
+                && wanted.scale() >= held.scale())
             || (isExactNumber(held)
                 && wanted.family() == Family.TEXT
                 && wanted.size() >= held.wholeDigits() + held.scale() + "-0.".length());
