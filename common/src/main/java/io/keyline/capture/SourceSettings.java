@@ -91,21 +91,21 @@ public final class SourceSettings {
             TOPIC_PREFIX,
             ConfigDef.Type.STRING,
             ConfigDef.NO_DEFAULT_VALUE,
-            readable(SourceSettings::checkPrefix),
+            readable(SourceSettings::checkPrefix, "letters, digits, . - _"),
             "Topic prefix",
             "Topics are named PREFIX.SCHEMA.TABLE, and the control topic PREFIX.keyline. Each connector needs its own. A new prefix starts afresh.")
         .add(
             TABLES,
             ConfigDef.Type.STRING,
             ConfigDef.NO_DEFAULT_VALUE,
-            readable(SourceSettings::checkTables),
+            readable(SourceSettings::checkTables, "a list of tables"),
             "Tables",
             "The tables to replicate, as SCHEMA.TABLE or LIB/FILE with commas between. * stands for any text. Quote a name to keep its case.")
         .add(
             TABLES_EXCLUDE,
             ConfigDef.Type.STRING,
             "",
-            readable(TablePattern::parseList),
+            readable(TablePattern::parseList, "a list of tables"),
             "Tables to leave out",
             "Tables to leave out, written as in tables.")
         .longInteger(
@@ -118,7 +118,7 @@ public final class SourceSettings {
             TECHNICAL_FIELDS,
             ConfigDef.Type.STRING,
             "all",
-            readable(TechnicalField::parseList),
+            readable(TechnicalField::parseList, "none, all, or a list of headers"),
             "Technical fields",
             "The headers to send: all, none or a list of names. _TRANSACTION_OPERATION is always sent.")
         .keyword(
@@ -139,7 +139,7 @@ public final class SourceSettings {
             KeyRules.KEY,
             ConfigDef.Type.STRING,
             "auto",
-            readable(KeyStrategy::parse),
+            readable(KeyStrategy::parse, "auto, physical, columns(A,B), rrn, rowid, row-hash"),
             "Key strategy",
             "The key of tables that have no key setting of their own: auto, physical, columns(A,B), rrn, rowid or row-hash.")
         .flag(
@@ -249,13 +249,15 @@ public final class SourceSettings {
     }
   }
 
-  private static ConfigDef.Validator readable(Consumer<String> reader) {
-    return (name, value) -> {
-      try {
-        reader.accept(value == null ? "" : value.toString());
-      } catch (IllegalArgumentException e) {
-        throw new ConfigException(name, value, e.getMessage());
-      }
-    };
+  private static ConfigDef.Validator readable(Consumer<String> reader, String allowed) {
+    return ConfigDef.LambdaValidator.with(
+        (name, value) -> {
+          try {
+            reader.accept(value == null ? "" : value.toString());
+          } catch (IllegalArgumentException e) {
+            throw new ConfigException(name, value, e.getMessage());
+          }
+        },
+        () -> allowed);
   }
 }

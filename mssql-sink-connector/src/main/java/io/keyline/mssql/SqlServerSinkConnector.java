@@ -6,6 +6,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import org.apache.kafka.common.TopicPartition;
 import org.apache.kafka.common.config.Config;
 import org.apache.kafka.common.config.ConfigDef;
@@ -30,6 +31,11 @@ public final class SqlServerSinkConnector extends SinkConnector {
   @Override
   public ConfigDef config() {
     return SinkSettings.definition();
+  }
+
+  /** What may follow {@code table.<SCHEMA.TABLE>.}, which a {@link ConfigDef} cannot list. */
+  public static Set<String> tableSettings() {
+    return TableRules.names();
   }
 
   @Override

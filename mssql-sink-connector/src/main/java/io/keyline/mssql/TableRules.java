@@ -71,6 +71,10 @@ final class TableRules {
     this.numberType = numberType;
   }
 
+  static Set<String> names() {
+    return READERS.keySet();
+  }
+
   static List<Problem> problems(Map<String, String> config) {
     TableSettings settings = new TableSettings(config, READERS.keySet());
     List<Problem> problems = new ArrayList<>(settings.problems());
