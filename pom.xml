@@ -24,6 +24,7 @@
     <module>cli</module>
     <module>testbed/kafka-newest</module>
     <module>testbed/kafka-oldest</module>
+    <module>testbed/worker-tools</module>
     <module>testbed</module>
   </modules>
 

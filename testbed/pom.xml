@@ -18,7 +18,7 @@
   </properties>
 
   <dependencies>
-    <!-- Child processes run on these two; they are named here only to be built first. -->
+    <!-- Child processes run on these three; they are named here only to be built first. -->
     <dependency>
       <groupId>io.keyline</groupId>
       <artifactId>keyline-testbed-kafka-newest</artifactId>
@@ -34,6 +34,18 @@
     <dependency>
       <groupId>io.keyline</groupId>
       <artifactId>keyline-testbed-kafka-oldest</artifactId>
+      <version>${project.version}</version>
+      <type>pom</type>
+      <exclusions>
+        <exclusion>
+          <groupId>*</groupId>
+          <artifactId>*</artifactId>
+        </exclusion>
+      </exclusions>
+    </dependency>
+    <dependency>
+      <groupId>io.keyline</groupId>
+      <artifactId>keyline-testbed-worker-tools</artifactId>
       <version>${project.version}</version>
       <type>pom</type>
       <exclusions>

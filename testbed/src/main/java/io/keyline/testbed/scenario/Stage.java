@@ -85,6 +85,11 @@ public final class Stage implements AutoCloseable {
     return cluster;
   }
 
+  /** Runs later pipelines on workers that the caller closes. */
+  public void runOn(ConnectCluster workers) {
+    cluster = workers;
+  }
+
   /** Creates the tables with their first rows. */
   public void create(Table... tables) {
     for (Table table : tables) {
