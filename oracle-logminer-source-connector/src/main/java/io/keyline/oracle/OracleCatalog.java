@@ -24,7 +24,7 @@ final class OracleCatalog implements Catalog {
       """
       SELECT OWNER, TABLE_NAME FROM ALL_TABLES
       WHERE NESTED = 'NO' AND SECONDARY = 'N' AND DROPPED = 'NO'
-      AND (IOT_TYPE IS NULL OR IOT_TYPE = 'IOT') AND\s\
+      AND (IOT_TYPE IS NULL OR IOT_TYPE = 'IOT') AND
       """;
 
   private final Sessions sessions;
