@@ -1,0 +1,140 @@
+package io.keyline.testbed.speed;
+
+import io.keyline.testbed.DatabaseKind;
+import io.keyline.testbed.Rows;
+import io.keyline.testbed.Sql;
+import io.keyline.testbed.Wait;
+import io.keyline.testbed.bench.Benchmark;
+import io.keyline.testbed.cluster.WorkerOptions;
+import java.io.PrintStream;
+import java.sql.Connection;
+import java.sql.PreparedStatement;
+import java.sql.SQLException;
+import java.time.Duration;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
+import java.util.stream.IntStream;
+
+/** How long a committed change takes to show in the target, with the examples' settings. */
+public final class Latency implements Benchmark {
+  private static final int CHANGES_PER_SECOND = 500;
+  private static final int WARM_UP_SECONDS = 10;
+
+  @Override
+  public String name() {
+    return "latency";
+  }
+
+  @Override
+  public String description() {
+    return "From source commit to target commit, at 500 changes a second";
+  }
+
+  @Override
+  public Map<String, Object> run(List<String> arguments, PrintStream report) {
+    Options options =
+        new Options(
+            arguments, Map.of("--seconds", "15", "--sources", "ibmi,oracle", "--widths", "10,40"));
+    Map<String, Object> figures = new LinkedHashMap<>();
+    long worstMedian = 0;
+    long worstP99 = 0;
+    try (Track track = new Track(name(), new WorkerOptions(), report)) {
+      for (DatabaseKind kind : options.sources("--sources")) {
+        for (int width : options.numbers("--widths")) {
+          long[] millis = measure(track, kind, width, options.number("--seconds"));
+          long median = millis[millis.length / 2];
+          long p99 = millis[millis.length * 99 / 100];
+          report.printf(
+              Locale.ROOT,
+              "%-7s %2d columns: median %d ms, 99th percentile %d ms%n",
+              kind.title(),
+              width,
+              median,
+              p99);
+          figures.put(kind.word() + width, Map.of("medianMillis", median, "p99Millis", p99));
+          worstMedian = Math.max(worstMedian, median);
+          worstP99 = Math.max(worstP99, p99);
+        }
+      }
+    }
+    figures.put("medianMillis", worstMedian);
+    figures.put("p99Millis", worstP99);
+    return figures;
+  }
+
+  /** The sorted delays. Each ends when a query, repeated every 10 ms, first sees the row. */
+  private static long[] measure(Track track, DatabaseKind kind, int width, int seconds) {
+    String name = kind.name() + width;
+    MixedTable table = new MixedTable(track.bed.database(kind), "LATENCY", name, width).create();
+    track.api.create(name, track.source(kind, name, table.toString()));
+    track.api.create("sink-" + name, track.sink(name));
+    int rows = (WARM_UP_SECONDS + seconds) * CHANGES_PER_SECOND;
+    long[] seen = new long[rows];
+    long[] committed;
+    try (Sql target = Sql.open(track.bed.database(DatabaseKind.MSSQL))) {
+      track.await(
+          "sink-" + name,
+          () ->
+              target.query("SELECT OBJECT_ID('dbo." + name + "')").values().get(0).get(0) != null);
+      CompletableFuture<long[]> writer =
+          CompletableFuture.supplyAsync(() -> write(table, rows), work -> new Thread(work).start());
+      long deadline =
+          System.nanoTime()
+              + Duration.ofSeconds(WARM_UP_SECONDS + seconds).plus(Wait.PATIENCE).toNanos();
+      for (int first = 0; first < rows && !writer.isCompletedExceptionally(); ) {
+        if (System.nanoTime() > deadline) {
+          throw new AssertionError("Row " + first + " did not arrive");
+        }
+        Rows arrived = target.query("SELECT ID FROM dbo." + name + " WHERE ID >= " + first);
+        long now = System.nanoTime();
+        arrived.values().stream()
+            .mapToInt(row -> Integer.parseInt(row.get(0)))
+            .filter(id -> seen[id] == 0)
+            .forEach(id -> seen[id] = now);
+        while (first < rows && seen[first] != 0) {
+          first++;
+        }
+        Wait.pause(Duration.ofMillis(10));
+      }
+      committed = writer.join();
+    }
+    track.api.delete(name);
+    track.api.delete("sink-" + name);
+    return IntStream.range(WARM_UP_SECONDS * CHANGES_PER_SECOND, rows)
+        .mapToLong(id -> (seen[id] - committed[id]) / 1_000_000)
+        .sorted()
+        .toArray();
+  }
+
+  /** Inserts and commits one row at a time. Returns when each statement was sent. */
+  private static long[] write(MixedTable table, int rows) {
+    long[] sent = new long[rows];
+    long interval = 1_000_000_000L / CHANGES_PER_SECOND;
+    try (Connection connection = table.database().connect();
+        PreparedStatement insert =
+            connection.prepareStatement(
+                "INSERT INTO " + table + " VALUES (?" + ",?".repeat(table.width() - 1) + ")")) {
+      long began = System.nanoTime();
+      for (int id = 0; id < rows; id++) {
+        Object[] row = table.row(id);
+        for (int i = 0; i < row.length; i++) {
+          insert.setObject(i + 1, row[i]);
+        }
+        LockSupport.parkNanos(began + id * interval - System.nanoTime());
+        sent[id] = System.nanoTime();
+        insert.executeUpdate();
+      }
+      if (System.nanoTime() - began > rows * interval * 1.05) {
+        throw new AssertionError(
+            "This machine could not make " + CHANGES_PER_SECOND + " changes a second");
+      }
+    } catch (SQLException e) {
+      throw new IllegalStateException(e);
+    }
+    return sent;
+  }
+}

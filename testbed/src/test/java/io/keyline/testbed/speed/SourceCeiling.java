@@ -1,0 +1,177 @@
+package io.keyline.testbed.speed;
+
+import static java.nio.charset.StandardCharsets.UTF_8;
+
+import io.keyline.testbed.Checkout;
+import io.keyline.testbed.DatabaseKind;
+import io.keyline.testbed.Folders;
+import io.keyline.testbed.bench.Benchmark;
+import io.keyline.testbed.cluster.Topic;
+import io.keyline.testbed.cluster.WorkerOptions;
+import java.io.IOException;
+import java.io.InputStream;
+import java.io.PrintStream;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.Comparator;
+import java.util.HashMap;
+import java.util.LinkedHashMap;
+import java.util.List;
+import java.util.Locale;
+import java.util.Map;
+import java.util.StringJoiner;
+import java.util.jar.JarEntry;
+import java.util.jar.JarOutputStream;
+import java.util.stream.IntStream;
+import org.apache.kafka.clients.consumer.ConsumerRecord;
+import org.apache.kafka.clients.consumer.KafkaConsumer;
+import org.apache.kafka.common.TopicPartition;
+import org.apache.kafka.common.serialization.StringDeserializer;
+import org.apache.kafka.connect.source.SourceConnector;
+
+/** Each source, working off a backlog, against a connector that has its records ready. */
+public final class SourceCeiling implements Benchmark {
+  private static final int SAMPLE = 5_000;
+  private static final int ROWS_PER_TRANSACTION = 10;
+
+  @Override
+  public String name() {
+    return "source-ceiling";
+  }
+
+  @Override
+  public String description() {
+    return "Each source against a connector that only hands ready-made records to the worker";
+  }
+
+  @Override
+  public Map<String, Object> run(List<String> arguments, PrintStream report) throws IOException {
+    Options options =
+        new Options(
+            arguments,
+            Map.of("--values", "4000000", "--sources", "ibmi,oracle", "--widths", "10,40"));
+    Map<String, Object> figures = new LinkedHashMap<>();
+    double worst = Double.MAX_VALUE;
+    try (Track track = new Track(name(), new WorkerOptions().pluginFolder(rivalPlugin()), report)) {
+      for (DatabaseKind kind : options.sources("--sources")) {
+        report.println("Warming up on " + kind.title());
+        race(track, kind, "WARM", 10, options.number("--values") / 20);
+        for (int width : options.numbers("--widths")) {
+          Race race = race(track, kind, "W" + width, width, options.number("--values") / width);
+          report.printf(
+              Locale.ROOT,
+              "%-7s %2d columns: %,7.0f records/s, the ceiling %,7.0f%n",
+              kind.title(),
+              width,
+              race.ours,
+              race.ceiling);
+          figures.put(
+              kind.word() + width,
+              Map.of("ours", Math.round(race.ours), "ceiling", Math.round(race.ceiling)));
+          worst = Math.min(worst, race.ours / race.ceiling);
+        }
+      }
+    }
+    figures.put("ratio", Track.round(worst));
+    return figures;
+  }
+
+  private record Race(double ours, double ceiling) {}
+
+  private static Race race(Track track, DatabaseKind kind, String name, int width, int rows)
+      throws IOException {
+    MixedTable table = new MixedTable(track.bed.database(kind), "CEILING", name, width).create();
+    String prefix = kind.word() + "-" + name;
+    String topic = prefix + "." + table;
+    Map<String, String> settings = track.source(kind, prefix, table.toString());
+    track.startAndStop(prefix, settings);
+    table.log(rows, ROWS_PER_TRANSACTION);
+    track.api.resume(prefix);
+    double ours = rate(track, prefix, topic, rows);
+
+    List<String> sample = firstRecords(track, topic, SAMPLE / 3);
+    Map<String, String> rival = new HashMap<>(settings);
+    rival.put("connector.class", ReadyMadeConnector.class.getName());
+    rival.put("file", Files.write(track.folder.resolve("sample.tsv"), sample).toString());
+    rival.put("topic", "rival-" + topic);
+    rival.put("count", Integer.toString(rows));
+    track.api.create("rival-" + prefix, rival);
+    double ceiling = rate(track, "rival-" + prefix, "rival-" + topic, rows);
+    if (!firstRecords(track, "rival-" + topic, SAMPLE / 3).equals(sample)) {
+      throw new AssertionError("The two sides did not write the same records");
+    }
+    return new Race(ours, ceiling);
+  }
+
+  /** Records a second, after the first fifth, which pays for connecting and for the topic. */
+  private static double rate(Track track, String connector, String name, int rows) {
+    try (Topic topic = new Topic(track.bed.broker(), name)) {
+      track.await(connector, () -> topic.written() >= rows / 5);
+      long from = topic.written();
+      long began = System.nanoTime();
+      track.await(connector, () -> topic.written() >= rows);
+      double rate = (rows - from) * 1e9 / (System.nanoTime() - began);
+      track.api.delete(connector);
+      if (topic.written() != rows) {
+        throw new AssertionError(name + " holds " + topic.written() + " records, not " + rows);
+      }
+      return rate;
+    }
+  }
+
+  /** So many of each partition, as they lie in Kafka. */
+  private static List<String> firstRecords(Track track, String topic, int count) {
+    Map<String, Object> settings =
+        Map.of("bootstrap.servers", track.bed.broker().address(), "auto.offset.reset", "earliest");
+    List<String> lines = new ArrayList<>();
+    try (KafkaConsumer<String, String> consumer =
+        new KafkaConsumer<>(settings, new StringDeserializer(), new StringDeserializer())) {
+      int partitions = consumer.partitionsFor(topic).size();
+      for (int number = 0; number < partitions; number++) {
+        TopicPartition partition = new TopicPartition(topic, number);
+        consumer.assign(List.of(partition));
+        long end = Math.min(count, consumer.endOffsets(List.of(partition)).get(partition));
+        while (consumer.position(partition) < end) {
+          for (ConsumerRecord<String, String> record : consumer.poll(Duration.ofSeconds(1))) {
+            if (record.offset() < end) {
+              StringJoiner line = new StringJoiner("\t").add(record.key()).add(record.value());
+              record
+                  .headers()
+                  .forEach(header -> line.add(header.key()).add(new String(header.value(), UTF_8)));
+              lines.add(line.toString());
+            }
+          }
+        }
+      }
+    }
+    return interleaved(lines, count);
+  }
+
+  /** Takes the partitions in turn, so that the ceiling's producer spreads its work as ours does. */
+  private static List<String> interleaved(List<String> lines, int perPartition) {
+    return IntStream.range(0, lines.size())
+        .boxed()
+        .sorted(Comparator.comparing(i -> i % perPartition))
+        .map(lines::get)
+        .toList();
+  }
+
+  private static Path rivalPlugin() throws IOException {
+    Path folder = Folders.emptied(Checkout.path("testbed/target/ready-made-plugin"));
+    try (JarOutputStream jar =
+        new JarOutputStream(Files.newOutputStream(folder.resolve("ready-made.jar")))) {
+      for (Class<?> type : List.of(ReadyMadeConnector.class, ReadyMadeConnector.Hand.class)) {
+        String file = type.getName().replace('.', '/') + ".class";
+        jar.putNextEntry(new JarEntry(file));
+        try (InputStream bytes = type.getResourceAsStream("/" + file)) {
+          bytes.transferTo(jar);
+        }
+      }
+      jar.putNextEntry(new JarEntry("META-INF/services/" + SourceConnector.class.getName()));
+      jar.write(ReadyMadeConnector.class.getName().getBytes(UTF_8));
+    }
+    return folder;
+  }
+}
