@@ -223,7 +223,7 @@ final class Partition {
   /** Keeps that record and all after it back until {@link #release}. */
   void holdAt(Change change) {
     for (int i = 0; i < Math.min(queue.size(), readyCount); i++) {
-      if (queue.get(i).record() == change.record()) {
+      if (queue.get(i).record().originalKafkaOffset() == change.record().originalKafkaOffset()) {
         readyCount = i;
       }
     }

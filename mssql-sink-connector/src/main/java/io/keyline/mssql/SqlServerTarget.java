@@ -4,6 +4,7 @@ import io.keyline.mssql.TableRules.Rules;
 import io.keyline.record.Names;
 import io.keyline.record.RecordLayout;
 import io.keyline.table.TableId;
+import java.sql.ResultSet;
 import java.sql.SQLException;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -24,6 +25,7 @@ public final class SqlServerTarget implements AutoCloseable {
    * @param state {@code stopped} if the sink stopped the table, or else the source's state
    * @param problem why it is stopped or halted, and the cure
    * @param warning why it may differ from its source although it flows
+   * @param sourceReadUpTo the source has published all commits up to this time
    */
   public record TableState(
       String topicPrefix,
@@ -34,7 +36,8 @@ public final class SqlServerTarget implements AutoCloseable {
       long rowsCopied,
       long badRows,
       @Nullable String problem,
-      @Nullable String warning) {}
+      @Nullable String warning,
+      @Nullable Instant sourceReadUpTo) {}
 
   /** Takes rows whose values are in the order of the layout's columns. */
   public interface RowHandler {
@@ -127,26 +130,32 @@ public final class SqlServerTarget implements AutoCloseable {
       states =
           session()
               .list(
-                  "SELECT format_version, topic_prefix, source_schema, source_table, target_schema, target_table, state, last_commit_time, rows_copied, bad_rows, COALESCE(sink_problem, source_problem), source_below, warning FROM "
+                  "SELECT format_version, topic_prefix, source_schema, source_table, target_schema, target_table, state, last_commit_time, rows_copied, bad_rows, COALESCE(sink_problem, source_problem), source_below, warning, source_read_up_to FROM "
                       + table
                       + " ORDER BY topic_prefix, source_schema, source_table",
                   row -> {
                     StateTables.checkFormat(row.getInt(1), table);
-                    LocalDateTime committed = row.getObject(8, LocalDateTime.class);
+
                     return new TableState(
                         row.getString(2),
                         new TableId(row.getString(3), row.getString(4)),
                         new TargetName(row.getString(5), row.getString(6)).toString(),
                         row.getString(7),
-                        committed == null ? null : committed.toInstant(ZoneOffset.UTC),
+                        utc(row, 8),
                         row.getLong(9),
                         row.getLong(10),
                         row.getString(11),
-                        row.getBoolean(12) ? StatusStore.SOURCE_BELOW : row.getString(13));
+                        row.getBoolean(12) ? StatusStore.SOURCE_BELOW : row.getString(13),
+                        utc(row, 14));
                   });
     }
     session().commit();
     return states;
+  }
+
+  private static @Nullable Instant utc(ResultSet row, int column) throws SQLException {
+    LocalDateTime time = row.getObject(column, LocalDateTime.class);
+    return time == null ? null : time.toInstant(ZoneOffset.UTC);
   }
 
   private Rules rules(RecordLayout layout) {
