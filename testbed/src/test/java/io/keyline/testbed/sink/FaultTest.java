@@ -58,6 +58,7 @@ class FaultTest extends SinkSuite {
 
   @Test
   void aStatementThatTimesOutIsRetriedWhileTheConsumerIsPaused() {
+    standIn();
     Worker worker = sync("query.timeout.ms=1000");
     run("BEGIN", "UPDATE $.keyline_tables SET rows_copied = 1");
     table.insert(2, "b");

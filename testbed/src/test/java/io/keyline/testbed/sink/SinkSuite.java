@@ -9,14 +9,11 @@ import io.keyline.testbed.Database;
 import io.keyline.testbed.Databases;
 import io.keyline.testbed.Sql;
 import io.keyline.testbed.mssql.SqlServerStandIn;
-import java.lang.management.ManagementFactory;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
 import java.util.Random;
-import javax.management.JMException;
-import javax.management.ObjectName;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.assertj.core.api.AbstractStringAssert;
 import org.assertj.core.api.ListAssert;
@@ -129,19 +126,7 @@ abstract class SinkSuite {
   }
 
   Object metric(String table, String attribute) {
-    try {
-      ObjectName pattern =
-          new ObjectName(
-              "io.keyline:type=sink-table,connector="
-                  + config.get("name")
-                  + ",table=LIB."
-                  + table
-                  + ",*");
-      var server = ManagementFactory.getPlatformMBeanServer();
-      return server.getAttribute(server.queryNames(pattern, null).iterator().next(), attribute);
-    } catch (JMException e) {
-      throw new AssertionError(e);
-    }
+    return Worker.metric(config.get("name"), table, attribute);
   }
 
   /** The table's columns as {@code name|type|bytes|nullable}. */

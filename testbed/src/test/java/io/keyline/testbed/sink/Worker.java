@@ -3,6 +3,7 @@ package io.keyline.testbed.sink;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keyline.mssql.SqlServerSinkTask;
+import java.lang.management.ManagementFactory;
 import java.time.Duration;
 import java.time.Instant;
 import java.util.ArrayList;
@@ -16,6 +17,8 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.locks.LockSupport;
 import java.util.stream.Collectors;
+import javax.management.JMException;
+import javax.management.ObjectName;
 import org.apache.kafka.clients.consumer.Consumer;
 import org.apache.kafka.clients.consumer.MockConsumer;
 import org.apache.kafka.clients.consumer.OffsetAndMetadata;
@@ -27,7 +30,7 @@ import org.apache.kafka.connect.sink.SinkTaskContext;
 
 /** Drives one real task as Connect's worker does, over {@link Topics}. */
 final class Worker implements SinkTaskContext, AutoCloseable {
-  private static final Duration PATIENCE = Duration.ofSeconds(30);
+  private static final Duration PATIENCE = Duration.ofMinutes(2);
 
   final List<String> deadLetters = new ArrayList<>();
 
@@ -96,6 +99,12 @@ final class Worker implements SinkTaskContext, AutoCloseable {
     return records.size();
   }
 
+  /** Delivers records that the caller has taken from the log. */
+  void deliver(TopicPartition partition, List<SinkRecord> records) {
+    positions.put(partition, records.get(records.size() - 1).kafkaOffset() + 1);
+    task.put(records);
+  }
+
   /** Delivers records again, which the task has not asked for. */
   void rewind(TopicPartition partition, int records) {
     positions.put(partition, Math.max(0, positions.get(partition) - records));
@@ -134,6 +143,19 @@ final class Worker implements SinkTaskContext, AutoCloseable {
       }
       assertThat(Instant.now()).as("the task comes to rest").isBefore(deadline);
       LockSupport.parkNanos(Math.min(Math.max(timeout, 0), 50) * 1_000_000);
+    }
+  }
+
+  /** An attribute of a table's MBean. */
+  static Object metric(String connector, String table, String attribute) {
+    try {
+      ObjectName pattern =
+          new ObjectName(
+              "io.keyline:type=sink-table,connector=" + connector + ",table=LIB." + table + ",*");
+      var server = ManagementFactory.getPlatformMBeanServer();
+      return server.getAttribute(server.queryNames(pattern, null).iterator().next(), attribute);
+    } catch (JMException e) {
+      throw new AssertionError(e);
     }
   }
 

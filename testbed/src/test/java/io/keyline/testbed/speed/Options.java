@@ -7,10 +7,10 @@ import java.util.Map;
 import java.util.TreeMap;
 
 /** A benchmark's {@code --name value} arguments. */
-final class Options {
+public final class Options {
   private final Map<String, String> values;
 
-  Options(List<String> arguments, Map<String, String> defaults) {
+  public Options(List<String> arguments, Map<String, String> defaults) {
     values = new TreeMap<>(defaults);
     for (int i = 0; i < arguments.size(); i += 2) {
       if (i + 1 == arguments.size()
@@ -21,7 +21,11 @@ final class Options {
     }
   }
 
-  int number(String name) {
+  public String text(String name) {
+    return values.get(name);
+  }
+
+  public int number(String name) {
     return Integer.parseInt(values.get(name));
   }
 
