@@ -8,6 +8,7 @@ import java.nio.ByteBuffer;
 import java.util.Arrays;
 import java.util.Map;
 import java.util.Optional;
+import jdk.net.ExtendedSocketOptions;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
 import org.slf4j.LoggerFactory;
@@ -44,8 +45,13 @@ final class Session implements Runnable {
   public void run() {
     try (socket) {
       socket.setTcpNoDelay(true);
+      boolean quickAck = socket.supportedOptions().contains(ExtendedSocketOptions.TCP_QUICKACK);
       DataInputStream in = new DataInputStream(new BufferedInputStream(socket.getInputStream()));
       for (boolean open = true; open; ) {
+        // Unless told otherwise, jt400 holds a request back until the last one is acknowledged.
+        if (quickAck) {
+          socket.setOption(ExtendedSocketOptions.TCP_QUICKACK, true);
+        }
         int length = in.readInt();
         if (length < Request.HEADER || length > LARGEST_FRAME) {
           throw new IOException("Not a host server frame");
