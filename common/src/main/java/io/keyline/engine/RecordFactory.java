@@ -96,7 +96,8 @@ final class RecordFactory {
     headers.add(
         Stamp.HEADER,
         new SchemaAndValue(
-            Schema.STRING_SCHEMA, new Stamp(row.generation, row.place, maybeHeld).encode()));
+            Schema.STRING_SCHEMA,
+            new Stamp(row.generation, row.place, around.run, maybeHeld).encode()));
     return new SourceRecord(
         around.partition,
         offset,

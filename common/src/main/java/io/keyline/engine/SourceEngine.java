@@ -45,6 +45,7 @@ public final class SourceEngine implements AutoCloseable {
   private final Spill spill;
   private final SourceMetrics metrics;
   private final Throttle throttle;
+  private final long run;
   private final Map<String, LogEngine> engines = new LinkedHashMap<>();
   private final Map<String, Map<String, ?>> lastOffsets = new HashMap<>();
 
@@ -65,6 +66,7 @@ public final class SourceEngine implements AutoCloseable {
     this.config = config;
     this.host = host;
     this.share = share;
+    this.run = host.millis();
     this.spill =
         new Spill(config.spillDirectory(), config.transactionMemoryBytes(), config.spillMaxBytes());
     this.metrics = new SourceMetrics(connector, host, spill);
@@ -190,7 +192,14 @@ public final class SourceEngine implements AutoCloseable {
     SourceOffset stored = offset == null ? null : SourceOffset.parse(offset);
     Surroundings around =
         new Surroundings(
-            config, host, connected, spill, metrics, log, stored == null ? null : stored.restart);
+            config,
+            host,
+            connected,
+            spill,
+            metrics,
+            run,
+            log,
+            stored == null ? null : stored.restart);
     engines.put(log, new LogEngine(around, throttle, stored, entries, appeared));
   }
 

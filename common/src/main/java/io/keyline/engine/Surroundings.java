@@ -18,6 +18,12 @@ final class Surroundings {
   final String logName;
   final Log log;
   final Map<String, String> partition;
+
+  /**
+   * When the task started. It outlasts a rebuild, or a replaced task could pass for the new one.
+   */
+  final long run;
+
   private long clockAhead;
 
   Surroundings(
@@ -26,6 +32,7 @@ final class Surroundings {
       Source source,
       Spill spill,
       SourceMetrics metrics,
+      long run,
       String logName,
       @Nullable Position anchor) {
     this.config = config;
@@ -33,6 +40,7 @@ final class Surroundings {
     this.source = source;
     this.spill = spill;
     this.metrics = metrics;
+    this.run = run;
     this.logName = logName;
     this.log = source.log(logName, anchor);
     this.partition = SourceOffset.partition(config.topicPrefix(), logName);

@@ -1,11 +1,12 @@
 package io.keyline.record;
 
 /**
- * The {@code _KEYLINE} header: {@code v1;GENERATION;k|e;MAJOR;MINOR;INDEX;h|n}.
+ * The {@code _KEYLINE} header: {@code v1;GENERATION;k|e;MAJOR;MINOR;INDEX;RUN;h|n}.
  *
+ * @param run when the task that sent it started, in epoch milliseconds
  * @param maybeHeld whether the target may hold this insert already, through no fault of its own
  */
-public record Stamp(Generation generation, Place place, boolean maybeHeld) {
+public record Stamp(Generation generation, Place place, long run, boolean maybeHeld) {
   public static final String HEADER = "_KEYLINE";
 
   private static final String VERSION = "v1;";
@@ -19,6 +20,8 @@ public record Stamp(Generation generation, Place place, boolean maybeHeld) {
         + place.minor()
         + ';'
         + place.index()
+        + ';'
+        + run
         + (maybeHeld ? ";h" : ";n");
   }
 
@@ -37,6 +40,7 @@ public record Stamp(Generation generation, Place place, boolean maybeHeld) {
     int generationEnd = text.indexOf(';', VERSION.length());
     int majorEnd = text.indexOf(';', generationEnd + 3);
     int minorEnd = text.indexOf(';', majorEnd + 1);
+    int indexEnd = text.indexOf(';', minorEnd + 1);
     boolean keepsRows = text.startsWith(";k;", generationEnd);
     boolean maybeHeld = text.endsWith(";h");
     if (!(keepsRows || text.startsWith(";e;", generationEnd))
@@ -49,7 +53,8 @@ public record Stamp(Generation generation, Place place, boolean maybeHeld) {
           new Place(
               Long.parseLong(text, generationEnd + 3, majorEnd, 10),
               Long.parseLong(text, majorEnd + 1, minorEnd, 10),
-              Long.parseLong(text, minorEnd + 1, text.length() - 2, 10)),
+              Long.parseLong(text, minorEnd + 1, indexEnd, 10)),
+          Long.parseLong(text, indexEnd + 1, text.length() - 2, 10),
           maybeHeld);
     } catch (NumberFormatException | IndexOutOfBoundsException e) {
       throw damaged(text);

@@ -87,11 +87,11 @@ class RecordFormatTest {
 
   @Test
   void theStampIsThatOfFormatOne() {
-    Stamp stamp = new Stamp(new Generation(1766640000000L, true), new Place(-1, 77, 3), true);
-    assertThat(stamp.encode()).isEqualTo("v1;1766640000000;k;-1;77;3;h");
-    assertThat(Stamp.parse("v1;1766640000000;k;-1;77;3;h")).isEqualTo(stamp);
-    assertThat(Stamp.parse("v1;5;e;0;1;2;n"))
-        .isEqualTo(new Stamp(new Generation(5, false), new Place(0, 1, 2), false));
+    Stamp stamp = new Stamp(new Generation(1766640000000L, true), new Place(-1, 77, 3), 9, true);
+    assertThat(stamp.encode()).isEqualTo("v1;1766640000000;k;-1;77;3;9;h");
+    assertThat(Stamp.parse("v1;1766640000000;k;-1;77;3;9;h")).isEqualTo(stamp);
+    assertThat(Stamp.parse("v1;5;e;0;1;2;8;n"))
+        .isEqualTo(new Stamp(new Generation(5, false), new Place(0, 1, 2), 8, false));
     assertThatThrownBy(() -> Stamp.parse("v2;5")).hasMessageContaining("newer Keyline");
   }
 
@@ -100,10 +100,10 @@ class RecordFormatTest {
       strings = {
         "",
         "v1;",
-        "v1;5;e;0;1;n",
-        "v1;5;x;0;1;2;n",
-        "v1;5;e;0;1;2;3;n",
-        "v1;;e;0;1;2;n",
+        "v1;5;e;0;1;2;n",
+        "v1;5;x;0;1;2;8;n",
+        "v1;5;e;0;1;2;3;8;n",
+        "v1;;e;0;1;2;8;n",
         "12"
       })
   void aDamagedStampIsRefused(String text) {

@@ -15,6 +15,7 @@ final class Batch {
 
   private final List<Change> changes = new ArrayList<>();
   private final BitSet replays = new BitSet();
+  private final BitSet superseded = new BitSet();
   private final List<Slice> slices = new ArrayList<>();
   private final Change first;
   private Shape shape;
@@ -45,8 +46,10 @@ final class Batch {
         && partition.ready(count) instanceof Change change
         && admits(change)) {
       Stamp stamp = change.stamp();
-      if (stamp != null && (stamp.maybeHeld() || progress.covers(stamp))) {
+      if (stamp != null
+          && (stamp.maybeHeld() || progress.covers(stamp) || progress.isLate(stamp))) {
         replays.set(changes.size());
+        superseded.set(changes.size(), progress.supersedes(stamp));
       }
       changes.add(change);
       shape = shape.keyOnly() ? change.shape() : shape;
@@ -80,6 +83,11 @@ final class Batch {
   /** Whether the target may hold that record already, through no fault of its own. */
   boolean isReplay(int place) {
     return replays.get(place);
+  }
+
+  /** Whether that record comes from a replaced source task, and would take its row back in time. */
+  boolean isSuperseded(int place) {
+    return superseded.get(place);
   }
 
   List<Slice> slices() {

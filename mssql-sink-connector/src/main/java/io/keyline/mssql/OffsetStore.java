@@ -60,10 +60,12 @@ final class OffsetStore {
       session.update(
           "INSERT INTO "
               + table
-              + " (id, connector, topic, partition_number, holder, format_version, next_offset, last_offset, newest_time, mark_generation, mark_major, mark_minor, mark_index) VALUES "
+              + " (id, connector, topic, partition_number, holder, format_version, next_offset, last_offset, newest_time, mark_generation, mark_major, mark_minor, mark_index, run, run_major, run_minor, run_index) VALUES "
               + marks(
                   chunk.size(),
-                  "(?, ?, ?, ?, ?, " + StateTables.FORMAT + ", -1, -1, 0, -1, 0, 0, 0)"),
+                  "(?, ?, ?, ?, ?, "
+                      + StateTables.FORMAT
+                      + ", -1, -1, 0, -1, 0, 0, 0, 0, 0, 0, 0)"),
           parameters.toArray());
     }
     return stored;
@@ -73,7 +75,7 @@ final class OffsetStore {
     Map<TopicPartition, Stored> stored = new HashMap<>();
     for (List<TopicPartition> chunk : chunks(partitions)) {
       session.call(
-          "SELECT format_version, topic, partition_number, holder, next_offset, last_offset, newest_time, mark_generation, mark_major, mark_minor, mark_index FROM "
+          "SELECT format_version, topic, partition_number, holder, next_offset, last_offset, newest_time, mark_generation, mark_major, mark_minor, mark_index, run, run_major, run_minor, run_index FROM "
               + table
               + " WHERE id IN ("
               + marks(chunk.size(), "?")
@@ -91,7 +93,10 @@ final class OffsetStore {
                           rows.getLong(6),
                           rows.getLong(7),
                           rows.getLong(8),
-                          new Place(rows.getLong(9), rows.getLong(10), rows.getLong(11)))));
+                          new Place(rows.getLong(9), rows.getLong(10), rows.getLong(11)),
+                          new Progress.Run(
+                              rows.getLong(12),
+                              new Place(rows.getLong(13), rows.getLong(14), rows.getLong(15))))));
             }
           });
     }
@@ -103,7 +108,7 @@ final class OffsetStore {
     script.guard(
         "UPDATE "
             + table
-            + " SET next_offset = ?, last_offset = ?, newest_time = ?, mark_generation = ?, mark_major = ?, mark_minor = ?, mark_index = ? WHERE id = ? AND holder = ? AND next_offset = ?",
+            + " SET next_offset = ?, last_offset = ?, newest_time = ?, mark_generation = ?, mark_major = ?, mark_minor = ?, mark_index = ?, run = ?, run_major = ?, run_minor = ?, run_index = ? WHERE id = ? AND holder = ? AND next_offset = ?",
         List.of(
             to.next(),
             to.last(),
@@ -112,6 +117,10 @@ final class OffsetStore {
             to.place().major(),
             to.place().minor(),
             to.place().index(),
+            to.run().started(),
+            to.run().place().major(),
+            to.run().place().minor(),
+            to.run().place().index(),
             partition.id(),
             partition.holder(),
             partition.progress().next()));
@@ -125,7 +134,7 @@ final class OffsetStore {
     String update =
         "UPDATE "
             + table
-            + " SET holder = 0, next_offset = ?, last_offset = -1, newest_time = 0 WHERE ";
+            + " SET holder = 0, next_offset = ?, last_offset = -1, newest_time = 0, run = 0 WHERE ";
     if (offsets.isEmpty()) {
       session.update(
           update + "connector" + SqlType.collate(SqlType.BINARY_COLLATION) + " = ?",

@@ -11,8 +11,12 @@ import io.keyline.record.Stamp;
  * @param newestTime the latest Kafka timestamp among the applied records
  * @param generation with {@code place}, the highest place in commit order that has been applied
  */
-record Progress(long next, long last, long newestTime, long generation, Place place) {
-  static final Progress NONE = new Progress(-1, -1, 0, -1, new Place(0, 0, 0));
+record Progress(long next, long last, long newestTime, long generation, Place place, Run run) {
+  static final Progress NONE =
+      new Progress(-1, -1, 0, -1, new Place(0, 0, 0), new Run(0, new Place(0, 0, 0)));
+
+  /** The source's newest task that has been heard from, and the place of its last record. */
+  record Run(long started, Place place) {}
 
   /** Whether the source has sent this change before. */
   boolean covers(Stamp stamp) {
@@ -20,17 +24,37 @@ record Progress(long next, long last, long newestTime, long generation, Place pl
     return number != generation ? number < generation : stamp.place().compareTo(place) <= 0;
   }
 
+  /** Whether a task sent this after it had been replaced, as a frozen worker does on waking. */
+  boolean isLate(Stamp stamp) {
+    return stamp.generation().number() == generation && stamp.run() < run.started();
+  }
+
+  /**
+   * Whether the newer task has already passed this change. A clock that ranks two tasks wrongly
+   * loses nothing by it, since only what the other has applied is dropped.
+   */
+  boolean supersedes(Stamp stamp) {
+    return isLate(stamp) && stamp.place().compareTo(run.place()) < 0;
+  }
+
   Progress after(Change change) {
     long offset = change.record().originalKafkaOffset();
     long time = Math.max(newestTime, change.producedAt());
     Stamp stamp = change.stamp();
-    return stamp == null || covers(stamp)
-        ? new Progress(offset + 1, offset, time, generation, place)
-        : new Progress(offset + 1, offset, time, stamp.generation().number(), stamp.place());
+    if (stamp == null || stamp.generation().number() < generation) {
+      return new Progress(offset + 1, offset, time, generation, place, run);
+    }
+    return new Progress(
+        offset + 1,
+        offset,
+        time,
+        stamp.generation().number(),
+        covers(stamp) ? place : stamp.place(),
+        isLate(stamp) ? run : new Run(stamp.run(), stamp.place()));
   }
 
   /** After offsets that hold no record, such as the markers of transactions. */
   Progress skipTo(long offset) {
-    return new Progress(offset, last, newestTime, generation, place);
+    return new Progress(offset, last, newestTime, generation, place, run);
   }
 }

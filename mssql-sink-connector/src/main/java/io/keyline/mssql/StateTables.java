@@ -17,7 +17,8 @@ final class StateTables {
         id bigint NOT NULL PRIMARY KEY, format_version int NOT NULL,
         connector nvarchar(400) NOT NULL, topic nvarchar(255) NOT NULL, partition_number int NOT NULL,
         holder bigint NOT NULL, next_offset bigint NOT NULL, last_offset bigint NOT NULL, newest_time bigint NOT NULL,
-        mark_generation bigint NOT NULL, mark_major bigint NOT NULL, mark_minor bigint NOT NULL, mark_index bigint NOT NULL
+        mark_generation bigint NOT NULL, mark_major bigint NOT NULL, mark_minor bigint NOT NULL, mark_index bigint NOT NULL,
+        run bigint NOT NULL, run_major bigint NOT NULL, run_minor bigint NOT NULL, run_index bigint NOT NULL
       )\
       """;
   private static final String TABLE_COLUMNS =

@@ -186,6 +186,10 @@ final class TableWriter {
     NetChanges net = writing.newBatch(rules.policy(), changes.size());
     for (int i = 0; i < changes.size(); i++) {
       Change change = changes.get(i);
+      if (batch.isSuperseded(i)) {
+        tally.add(Count.OUTDATED);
+        continue;
+      }
       if (deadLetters.has(change)) {
         tally.add(Count.BAD);
         continue;

@@ -42,6 +42,7 @@ final class SourceTable {
   private int partitions = 1;
   private int forcedPartition = -1;
   private long place;
+  private long run = 1;
   private boolean maybeHeld;
   private final Map<String, String> headers = new LinkedHashMap<>();
 
@@ -129,6 +130,12 @@ final class SourceTable {
     return this;
   }
 
+  /** What follows comes from the task that started at that time. */
+  SourceTable sentBy(long started) {
+    run = started;
+    return this;
+  }
+
   SourceTable generation(long number, boolean keepsRows) {
     generation = new Generation(number, keepsRows);
     return this;
@@ -172,7 +179,8 @@ final class SourceTable {
             .addString("_TRANSACTION_OPERATION", operation.code())
             .addString("_TRANSACTION_TIMESTAMP", Long.toString(COMMIT_TIME))
             .addString(
-                Stamp.HEADER, new Stamp(generation, new Place(++place, 0, 0), maybeHeld).encode());
+                Stamp.HEADER,
+                new Stamp(generation, new Place(++place, 0, 0), run, maybeHeld).encode());
     headers.forEach((name, text) -> all.remove(name).addString(name, text));
     topics.append(
         partition(forcedPartition < 0 ? Math.floorMod(hash, partitions) : forcedPartition),
