@@ -3,7 +3,7 @@ package io.keyline.cli.cluster;
 import io.keyline.capture.SourceSettings;
 import io.keyline.cli.cluster.ConnectClient.Deployed;
 import io.keyline.cli.settings.Settings;
-import io.keyline.cli.target.TargetAccess;
+import io.keyline.cli.sink.TargetAccess;
 import io.keyline.cli.terminal.CannotRun;
 import io.keyline.cli.terminal.Terminal;
 import io.keyline.mssql.SqlServerTarget;

@@ -2,9 +2,9 @@ package io.keyline.cli.keys;
 
 import com.fasterxml.jackson.databind.node.TextNode;
 import io.keyline.cli.settings.Settings;
+import io.keyline.cli.sink.TargetAccess;
 import io.keyline.cli.source.SourceAccess;
 import io.keyline.cli.source.TableFilter;
-import io.keyline.cli.target.TargetAccess;
 import io.keyline.cli.terminal.Grid;
 import io.keyline.cli.terminal.Subcommand;
 import io.keyline.cli.terminal.Terminal;

@@ -3,8 +3,8 @@ package io.keyline.cli.verify;
 import static java.util.Objects.requireNonNull;
 
 import io.keyline.cli.keys.KeyAudit;
+import io.keyline.cli.sink.TargetAccess;
 import io.keyline.cli.source.SourceAccess;
-import io.keyline.cli.target.TargetAccess;
 import io.keyline.cli.terminal.Background;
 import io.keyline.cli.terminal.CannotRun;
 import io.keyline.cli.terminal.Progress;

@@ -1,29 +1,29 @@
 package io.keyline.testbed.cli;
 
-import java.util.ArrayList;
-import java.util.concurrent.CompletableFuture;
-import io.keyline.testbed.DatabaseKind;
-import java.time.Duration;
-import io.keyline.testbed.scenario.Erp;
-import java.nio.file.Files;
-import java.io.IOException;
-import java.util.List;
-import java.nio.file.Path;
-import io.keyline.testbed.scenario.Pipeline;
-import io.keyline.testbed.scenario.SharedBed;
-import io.keyline.testbed.scenario.Stage;
-import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
-import org.junit.jupiter.api.Test;
-import java.io.UncheckedIOException;
-import io.keyline.testbed.scenario.Verification;
-import io.keyline.testbed.Wait;
-import static org.assertj.core.api.Assertions.assertThat;
 import static io.keyline.testbed.scenario.Erp.CUSTOMER;
 import static io.keyline.testbed.scenario.Erp.ORDHDR;
 import static io.keyline.testbed.scenario.Erp.ORDHIST;
+import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyline.testbed.DatabaseKind;
+import io.keyline.testbed.Wait;
+import io.keyline.testbed.scenario.Erp;
+import io.keyline.testbed.scenario.Pipeline;
+import io.keyline.testbed.scenario.SharedBed;
+import io.keyline.testbed.scenario.Stage;
+import io.keyline.testbed.scenario.Verification;
 import io.keyline.testbed.scenario.Verification.Outcome;
+import java.io.IOException;
+import java.io.UncheckedIOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.time.Duration;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.concurrent.CompletableFuture;
+import java.util.stream.Stream;
+import org.junit.jupiter.api.Test;
+import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
 
@@ -51,13 +51,23 @@ class ClusterCommandsIT {
 
   private Outcome status(Stage stage, Pipeline pipeline, String... options) {
     Stream<String> command =
-        Stream.of("status", "--connect", connect(stage), "--kafka", client(stage), "--connector", pipeline.source().name());
+        Stream.of(
+            "status",
+            "--connect",
+            connect(stage),
+            "--kafka",
+            client(stage),
+            "--connector",
+            pipeline.source().name());
     return keyline(stage, Stream.concat(command, Stream.of(options)).toArray(String[]::new));
   }
 
   private static List<String> states(Outcome status) {
     List<String> states = new ArrayList<>();
-    status.json().path("tables").forEach(table -> states.add(table.path("state").asText() + " " + table.path("topic_lag")));
+    status
+        .json()
+        .path("tables")
+        .forEach(table -> states.add(table.path("state").asText() + " " + table.path("topic_lag")));
     return states;
   }
 
@@ -82,7 +92,11 @@ class ClusterCommandsIT {
           assertThat(all.exitCode()).isOne();
           assertThat(all.out().replaceAll("\\s+", " "))
               .containsPattern("ORDHDR streaming rowid 3 \\d+ s 0")
-              .contains("BY_NAME", "Drop the index", "1 key value occurs more than once", "Mend those rows");
+              .contains(
+                  "BY_NAME",
+                  "Drop the index",
+                  "1 key value occurs more than once",
+                  "Mend those rows");
           assertThat(status(stage, pipeline, "-t", stage.schema() + ".ORDHDR").exitCode()).isZero();
         });
   }
@@ -97,12 +111,20 @@ class ClusterCommandsIT {
           Pipeline pipeline = stage.pipeline(CUSTOMER, ORDHDR);
           pipeline.source().set("heartbeat.interval.ms", "1000");
           pipeline.deploy().expectEqual(CUSTOMER, ORDHDR);
-          stage.source("UPDATE {s}.CUSTOMER SET CITY = 'Cork' WHERE ID = 3", "DELETE FROM {s}.CUSTOMER WHERE ID = 3");
+          stage.source(
+              "UPDATE {s}.CUSTOMER SET CITY = 'Cork' WHERE ID = 3",
+              "DELETE FROM {s}.CUSTOMER WHERE ID = 3");
           pipeline.expectEqual(CUSTOMER);
           expectTail(stage);
 
-          pipeline.target().run("INSERT INTO {s}.CUSTOMER (ID) VALUES (9)", "DELETE FROM {s}.ORDHDR WHERE _RRN = 2");
-          Outcome repair = Verification.verify(stage, pipeline, "y\n", "--repair", "--connect", connect(stage), "--json");
+          pipeline
+              .target()
+              .run(
+                  "INSERT INTO {s}.CUSTOMER (ID) VALUES (9)",
+                  "DELETE FROM {s}.ORDHDR WHERE _RRN = 2");
+          Outcome repair =
+              Verification.verify(
+                  stage, pipeline, "y\n", "--repair", "--connect", connect(stage), "--json");
           assertThat(repair.exitCode()).as(repair.toString()).isOne();
           assertThat(repair.json().path("repairs"))
               .as(repair.toString())
@@ -113,7 +135,15 @@ class ClusterCommandsIT {
 
           pipeline.target().run("INSERT INTO {s}.ORDHDR (_RRN) VALUES (99)");
           Outcome resync =
-              keyline(stage, "resync", "--connect", connect(stage), pipeline.source().name(), stage.schema() + "/ordhdr", "--empty", "--yes");
+              keyline(
+                  stage,
+                  "resync",
+                  "--connect",
+                  connect(stage),
+                  pipeline.source().name(),
+                  stage.schema() + "/ordhdr",
+                  "--empty",
+                  "--yes");
           assertThat(resync.exitCode()).as(resync.toString()).isZero();
           pipeline.expectEqual(ORDHDR);
         });
@@ -124,12 +154,14 @@ class ClusterCommandsIT {
     Outcome history = keyline(stage, "tail", table, "--kafka", client(stage), "--where", "ID=3");
     assertThat(history.out())
         .as(history.err())
-        .containsSubsequence("COPY  ID=3", "CITY=NULL", "UPDATE  ID=3", "CITY='Cork'", "_RRN=3", "DELETE  ID=3")
+        .containsSubsequence(
+            "COPY  ID=3", "CITY=NULL", "UPDATE  ID=3", "CITY='Cork'", "_RRN=3", "DELETE  ID=3")
         .doesNotContain("ID=1,");
     Outcome last = keyline(stage, "tail", table, "--kafka", client(stage), "-n", "1", "--json");
     assertThat(last.out()).hasLineCount(1);
     assertThat(last.json().at("/headers/_TRANSACTION_OPERATION").asText()).isEqualTo("D");
-    assertThat(keyline(stage, "tail", table, "--kafka", client(stage), "--all", "--json").out()).hasLineCount(5);
+    assertThat(keyline(stage, "tail", table, "--kafka", client(stage), "--all", "--json").out())
+        .hasLineCount(5);
   }
 
   @Test
@@ -142,7 +174,8 @@ class ClusterCommandsIT {
           Pipeline pipeline = stage.pipeline(CUSTOMER);
           pipeline.source().set("heartbeat.interval.ms", "1000");
           pipeline.deploy().expectEqual(CUSTOMER);
-          CompletableFuture<Outcome> verify = CompletableFuture.supplyAsync(() -> Verification.verify(stage, pipeline, ""));
+          CompletableFuture<Outcome> verify =
+              CompletableFuture.supplyAsync(() -> Verification.verify(stage, pipeline, ""));
           for (int id = 10; !verify.isDone(); id++) {
             stage.quietly(
                 CUSTOMER.insert(id + ", 'new', NULL, NULL"),

@@ -1,28 +1,29 @@
 package io.keyline.testbed.cli;
 
-import org.junit.jupiter.api.AfterEach;
-import java.util.ArrayDeque;
+import static org.assertj.core.api.Assertions.assertThat;
+
+import com.fasterxml.jackson.databind.JsonNode;
 import io.keyline.testbed.Database;
 import io.keyline.testbed.DatabaseKind;
 import io.keyline.testbed.Databases;
-import java.util.Deque;
-import org.junit.jupiter.params.provider.EnumSource;
-import java.nio.file.Files;
-import java.util.HashMap;
-import java.io.IOException;
 import io.keyline.testbed.Json;
-import com.fasterxml.jackson.databind.JsonNode;
+import io.keyline.testbed.Sql;
+import io.keyline.testbed.scenario.Verification;
+import io.keyline.testbed.scenario.Verification.Outcome;
+import java.io.IOException;
+import java.nio.file.Files;
+import java.nio.file.Path;
+import java.util.ArrayDeque;
+import java.util.Deque;
+import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import org.junit.jupiter.params.ParameterizedTest;
-import java.nio.file.Path;
-import io.keyline.testbed.Sql;
 import java.util.stream.Stream;
-import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.Test;
-import io.keyline.testbed.scenario.Verification;
-import static org.assertj.core.api.Assertions.assertThat;
-import io.keyline.testbed.scenario.Verification.Outcome;
+import org.junit.jupiter.api.io.TempDir;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.EnumSource;
 
 /** The commands that need no Kafka, through the real drivers. The target is filled by hand. */
 class DatabaseCommandsTest {
@@ -45,8 +46,10 @@ class DatabaseCommandsTest {
             ? "CREATE SCHEMA " + schema
             : "CREATE USER " + schema + " NO AUTHENTICATION QUOTA UNLIMITED ON USERS");
     target.run("CREATE SCHEMA " + schema);
-    Map<String, String> config = new HashMap<>(Map.of("topic.prefix", "erp", "tables", schema + ".*"));
-    config.put("connector.class", kind == DatabaseKind.IBMI ? "Db2iSource" : "OracleLogMinerSource");
+    Map<String, String> config =
+        new HashMap<>(Map.of("topic.prefix", "erp", "tables", schema + ".*"));
+    config.put(
+        "connector.class", kind == DatabaseKind.IBMI ? "Db2iSource" : "OracleLogMinerSource");
     for (int i = 0; i < settings.length; i += 2) {
       config.put(settings[i].replace("{s}", schema), settings[i + 1]);
     }
@@ -54,7 +57,13 @@ class DatabaseCommandsTest {
     save(
         "sink",
         sqlServer,
-        Map.of("connector.class", "SqlServerSink", "topics.regex", "erp\\..*", "target.schema", schema));
+        Map.of(
+            "connector.class",
+            "SqlServerSink",
+            "topics.regex",
+            "erp\\..*",
+            "target.schema",
+            schema));
   }
 
   private void save(String name, Database server, Map<String, String> own) throws IOException {
@@ -97,7 +106,8 @@ class DatabaseCommandsTest {
 
   @ParameterizedTest
   @EnumSource(names = {"IBMI", "ORACLE"})
-  void adviseAndCheckKeysTellKeyedKeylessAndDuplicatedTablesApart(DatabaseKind kind) throws IOException {
+  void adviseAndCheckKeysTellKeyedKeylessAndDuplicatedTablesApart(DatabaseKind kind)
+      throws IOException {
     start(kind, "table.{s}.C.key", "columns(ORDER_NO)");
     run(
         source,
@@ -113,16 +123,21 @@ class DatabaseCommandsTest {
     Outcome advice = keyline("advise", "source", "--json");
     JsonNode tables = advice.json().path("tables");
     assertThat(advice.exitCode()).as(advice.err()).isOne();
-    assertThat(tables).map(table -> table.path("key").asText()).containsExactly("columns(ID)", address, address);
+    assertThat(tables)
+        .map(table -> table.path("key").asText())
+        .containsExactly("columns(ID)", address, address);
     assertThat(tables.at("/1/unique_in_data").asText()).isEqualTo("columns(ORDER_NO,LINE_NO)");
     assertThat(tables.at("/1/watch").toString()).contains("evidence and no guarantee");
     assertThat(tables.at("/2/problems").toString()).contains("ORDER_NO=", "(3 rows)");
     assertThat(Json.strings(advice.json().path("settings")))
-        .isEqualTo(Map.of("table." + schema + ".B.key", address, "table." + schema + ".C.key", address));
+        .isEqualTo(
+            Map.of("table." + schema + ".B.key", address, "table." + schema + ".C.key", address));
 
     Outcome hurried = keyline("advise", "source", "--time-limit", "0", "-t", schema + ".B");
     assertThat(hurried.exitCode()).isZero();
-    assertThat(hurried.out()).contains("ran out of time", "CREATE TABLE [dbo].[B]").doesNotContain("LINE_NO)");
+    assertThat(hurried.out())
+        .contains("ran out of time", "CREATE TABLE [dbo].[B]")
+        .doesNotContain("LINE_NO)");
 
     Outcome check = keyline("check-keys", "source");
     assertThat(check.exitCode()).isOne();
@@ -130,7 +145,15 @@ class DatabaseCommandsTest {
         .containsPattern("FAILED +1 +1")
         .containsPattern("duplicate +ORDER_NO='?7'? \\(3 rows\\)")
         .contains("ORDER_NO=NULL (1 row)");
-    assertThat(keyline("check-keys", "source", "-t", schema + ".B", "--key", "columns(ORDER_NO,LINE_NO)").exitCode())
+    assertThat(
+            keyline(
+                    "check-keys",
+                    "source",
+                    "-t",
+                    schema + ".B",
+                    "--key",
+                    "columns(ORDER_NO,LINE_NO)")
+                .exitCode())
         .isZero();
   }
 
@@ -143,7 +166,9 @@ class DatabaseCommandsTest {
         "INSERT INTO {s}.T VALUES (1, 'Zürich', '2024-02-29 10:11:12.123456789012'), (2, NULL, NULL)");
     assertThat(verify().json().at("/tables/0/result").asText()).isEqualTo("no-target");
     createTargetsAsAdvised();
-    run(target, "INSERT INTO {s}.T VALUES (1, N'Zürich', '2024-02-29T10:11:12.1234567'), (2, NULL, NULL)");
+    run(
+        target,
+        "INSERT INTO {s}.T VALUES (1, N'Zürich', '2024-02-29T10:11:12.1234567'), (2, NULL, NULL)");
     run(
         source,
         "BEGIN",
@@ -155,7 +180,12 @@ class DatabaseCommandsTest {
 
     source.run("COMMIT");
     assertThat(verify().json().at("/tables/0/examples"))
-        .map(example -> example.path("fault").asText() + " " + example.path("key") + example.path("columns"))
+        .map(
+            example ->
+                example.path("fault").asText()
+                    + " "
+                    + example.path("key")
+                    + example.path("columns"))
         .containsExactly(
             "missing {\"ID\":3}[]",
             "extra {\"ID\":2}[]",
@@ -165,7 +195,10 @@ class DatabaseCommandsTest {
   @Test
   void verifyTakesTheKeyThatTheTargetHas() throws IOException {
     start(DatabaseKind.IBMI);
-    run(source, "CREATE TABLE {s}.T (ID INTEGER NOT NULL, PRIMARY KEY (ID))", "INSERT INTO {s}.T VALUES (8), (9)");
+    run(
+        source,
+        "CREATE TABLE {s}.T (ID INTEGER NOT NULL, PRIMARY KEY (ID))",
+        "INSERT INTO {s}.T VALUES (8), (9)");
     run(
         target,
         "CREATE TABLE {s}.T (ID int NULL, _RRN bigint NOT NULL PRIMARY KEY)",

@@ -1,5 +1,5 @@
 /** Reads the target database through the sink's own code. */
 @NullMarked
-package io.keyline.cli.target;
+package io.keyline.cli.sink;
 
 import org.jspecify.annotations.NullMarked;

@@ -1,4 +1,4 @@
-package io.keyline.cli.target;
+package io.keyline.cli.sink;
 
 import io.keyline.cli.settings.Settings;
 import io.keyline.cli.terminal.CannotRun;
