@@ -169,7 +169,8 @@ final class Copier {
       return;
     }
     Outgoing.Origin origin = new Outgoing.Origin(chunk.copyId, Long.toString(chunk.readAt), null);
-    Place place = new Place(reached.major(), reached.minor(), 0);
+    // After every change so far, and before the next, whose index is at least 1.
+    Place place = new Place(reached.major(), reached.minor() + 1, 0);
     for (Row row : rows) {
       outbox.add(
           new Outgoing(

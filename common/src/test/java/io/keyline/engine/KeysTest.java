@@ -43,6 +43,16 @@ class KeysTest extends RigTest {
   }
 
   @Test
+  void aCopiedRowTakesItsPlaceBetweenTheChangesAroundIt() {
+    rig.restart().settle();
+    insert(keyed, 4);
+    rig.settle().restart("table.L.KEYED.resync", "1").settle();
+    insert(keyed, 5);
+    assertThat(rig.settle().operations(keyed)).isEqualTo("SSSISSSSI");
+    assertThat(rig.records(keyed).stream().map(record -> Replica.stamp(record).place())).isSorted();
+  }
+
+  @Test
   void technicalFieldsCanBeTrimmed() {
     rig.restart("technical.fields", "_rrn_column").settle();
     assertThat(headers(rig.records(keyed).get(0)))
