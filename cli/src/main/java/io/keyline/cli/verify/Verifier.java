@@ -22,7 +22,6 @@ import io.keyline.source.TableException;
 import io.keyline.table.Problem;
 import io.keyline.table.TableId;
 import java.sql.SQLException;
-import java.time.Instant;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.List;
@@ -177,7 +176,8 @@ final class Verifier {
         .filter(state -> state.state().equals("streaming"))
         .collect(
             Collectors.toMap(
-                TableState::source, state -> new Lag.Signs(Instant.MAX, state.lastCommitTime())));
+                TableState::source,
+                state -> new Lag.Signs(state.sourceReadUpTo(), state.lastCommitTime())));
   }
 
   private List<TableId> unsettled() {
