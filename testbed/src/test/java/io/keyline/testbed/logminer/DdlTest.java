@@ -156,6 +156,9 @@ class DdlTest extends OracleSuite {
           false | ALTER TABLE ~.# COMPRESS                                 | not known to be harmless
           """)
   void haltsUnderAnyKey(boolean partitioned, String statement, String cause) {
+    if (statement.contains("SUPPLEMENTAL")) {
+      assumeLoggingIsPerTable();
+    }
     streamBoth(partitioned ? PARTITIONS : "");
     onBoth(statement);
     assertThat(awaitHalted("P").cause()).contains(cause);

@@ -79,7 +79,11 @@ public final class OracleParse implements Benchmark {
                     .include(Pattern.quote(ParseTrial.class.getName() + "." + side) + "$")
                     .param("columns", Integer.toString(width))
                     .forks(1)
-                    .jvmArgs("-Xms256m", "-Xmx256m", "-XX:+UseSerialGC")
+                    .jvmArgs(
+                        "-Xms256m",
+                        "-Xmx256m",
+                        "-XX:+UseSerialGC",
+                        "-Dorg.slf4j.simpleLogger.defaultLogLevel=warn")
                     .warmupIterations(5)
                     .warmupTime(TimeValue.seconds(1))
                     .measurementIterations(iterations)

@@ -60,6 +60,12 @@ abstract class OracleSuite {
     return (OracleStandIn) database;
   }
 
+  /** Skips the test where the database logs all columns of every table, whatever the table says. */
+  void assumeLoggingIsPerTable() {
+    assumeTrue(
+        sql.query("SELECT SUPPLEMENTAL_LOG_DATA_ALL FROM V$DATABASE").lines().contains("NO"));
+  }
+
   Sql connect() {
     Sql connection = Sql.open(database);
     connections.add(connection);

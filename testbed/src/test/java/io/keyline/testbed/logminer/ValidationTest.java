@@ -111,6 +111,7 @@ class ValidationTest extends OracleSuite {
 
   @Test
   void aWildcardPassesOverATableThatIsNotLogged() {
+    assumeLoggingIsPerTable();
     create("UNLOGGED", "(ID NUMBER(9))");
     execute("ALTER TABLE ~.UNLOGGED DROP SUPPLEMENTAL LOG DATA (ALL) COLUMNS");
     assertThat(errors("tables=*.ORDER*, ~.UN*")).isEmpty();
