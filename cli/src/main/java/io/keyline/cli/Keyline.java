@@ -24,6 +24,7 @@ import java.nio.charset.Charset;
 import java.nio.charset.StandardCharsets;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.ServiceConfigurationError;
 import org.apache.kafka.common.config.ConfigException;
 import picocli.CommandLine;
@@ -50,12 +51,13 @@ public final class Keyline {
 
   public static void main(String[] arguments) {
     System.setProperty(LOG_LEVEL, System.getProperty(LOG_LEVEL, "off"));
-    Console console = System.console();
+    Optional<Console> console = Optional.ofNullable(System.console()).filter(Keyline::isTerminal);
     // Under cron and in containers the platform's charset is ASCII, which would lose letters.
     Charset charset =
-        console == null || console.charset().equals(StandardCharsets.US_ASCII)
-            ? UTF_8
-            : console.charset();
+        console
+            .map(Console::charset)
+            .filter(each -> !each.equals(StandardCharsets.US_ASCII))
+            .orElse(UTF_8);
     System.exit(
         run(
             new Terminal(
@@ -63,8 +65,17 @@ public final class Keyline {
                 new PrintWriter(new FileOutputStream(FileDescriptor.out), true, charset),
                 new PrintWriter(new FileOutputStream(FileDescriptor.err), true, charset),
                 System.getenv(),
-                console != null),
+                console.isPresent()),
             arguments));
+  }
+
+  /** From Java 22 on, there can be a console although the streams are redirected. */
+  private static boolean isTerminal(Console console) {
+    try {
+      return (Boolean) Console.class.getMethod("isTerminal").invoke(console);
+    } catch (ReflectiveOperationException beforeJava22) {
+      return true;
+    }
   }
 
   /** Runs one command to its end, and returns the exit code. */
