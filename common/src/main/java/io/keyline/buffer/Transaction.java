@@ -7,7 +7,9 @@ import io.keyline.source.Position;
 import io.keyline.table.TableId;
 import java.util.ArrayList;
 import java.util.BitSet;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -24,6 +26,13 @@ public final class Transaction implements AutoCloseable {
   private final List<TableId> tables = new ArrayList<>(1);
   private final BitSet undone = new BitSet(0);
   private @Nullable SpilledEvents spilled;
+
+  /** Where each table's newest {@link LogEvent.Invalid} is. */
+  private @Nullable Map<TableId, Integer> invalidAt;
+
+  /** All events from here on are undone, so that a long rollback does not pass them each time. */
+  private int standing;
+
   private long tailBytes;
   private int keysTaken;
   private boolean leftAfterTaking;
@@ -84,16 +93,31 @@ public final class Transaction implements AutoCloseable {
   }
 
   void add(OfTable event) {
+    if (event instanceof LogEvent.Invalid && isInvalidAlready(event.table())) {
+      return;
+    }
     if (!tables.contains(event.table())) {
       tables.add(event.table());
     }
     tail.add(event);
+    standing = size();
     long bytes = sizeOf(event);
     tailBytes += bytes;
     spill.hold(bytes);
     if (spilled != null && tailBytes >= BLOCK_BYTES) {
       spillTail();
     }
+  }
+
+  /** These events do not spill, and a log may give one for each of millions of rows. */
+  private boolean isInvalidAlready(TableId table) {
+    invalidAt = invalidAt == null ? new HashMap<>() : invalidAt;
+    Integer earlier = invalidAt.get(table);
+    if (earlier != null && !undone.get(earlier)) {
+      return true;
+    }
+    invalidAt.put(table, size());
+    return false;
   }
 
   private static long sizeOf(OfTable event) {
@@ -117,7 +141,8 @@ public final class Transaction implements AutoCloseable {
 
   /** Returns whether there was such a change. */
   boolean undo(LogEvent.Undo undo) {
-    for (int i = undone.previousClearBit(size() - 1); i >= 0; i = undone.previousClearBit(i - 1)) {
+    standing = undone.previousClearBit(standing - 1) + 1;
+    for (int i = standing - 1; i >= 0; i = undone.previousClearBit(i - 1)) {
       if (get(i) instanceof Change change
           && change.operation() == undo.undone()
           && change.table().equals(undo.table())

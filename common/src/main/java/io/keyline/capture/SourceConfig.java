@@ -69,6 +69,7 @@ public final class SourceConfig {
             copies(text(SourceSettings.SNAPSHOT_MODE)),
             "",
             false);
+    problems.addAll(StraySettings.find(settings.keySet(), values.values().keySet(), names));
     problems.addAll(perTable.problems());
     perTable.tables().forEach(table -> options.put(table, readOptions(table)));
     for (TableId table : perTable.tables()) {

@@ -113,7 +113,7 @@ public final class SourceSettings {
             60_000,
             1,
             "Look for new tables every (ms)",
-            "How often wildcards are matched again. A table that appears is copied, whatever snapshot.mode says.")
+            "How often wildcards are matched again. A table that appears while the task runs is copied, whatever snapshot.mode says.")
         .add(
             TECHNICAL_FIELDS,
             ConfigDef.Type.STRING,

@@ -43,8 +43,7 @@ final class Enrolment {
     CapturedTable table = roster.add(state);
     TableState.Requests now = requests(table);
     boolean asked = !now.own().isEmpty() && !now.own().equals(state.requests().own());
-    boolean allAsked =
-        !now.connector().isEmpty() && !now.connector().equals(state.requests().connector());
+    boolean allAsked = roster.isAskedOfAll(table);
     if (asked && table.options.resyncEmpties()) {
       begin(table, entry, true, true);
     } else if (table.is(State.HALTED)) {
@@ -53,7 +52,7 @@ final class Enrolment {
       table.hold = table.is(State.WAITING) ? restart : null;
       Evolver.Refusal refusal = new Evolver(config, roster).adopt(table, entry);
       if (refusal == null) {
-        state.seen(now);
+        state.seen(new TableState.Requests(now.own(), state.requests().connector()));
         if (asked) {
           roster.copyAgain(
               table, TableSettings.nameOf(table.id(), SourceSettings.RESYNC) + " has a new value");

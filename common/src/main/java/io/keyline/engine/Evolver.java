@@ -70,7 +70,7 @@ final class Evolver {
     roster.keyBy(table, same.get());
     if (evolution instanceof SourceTable.Compatible compatible && compatible.rowsChanged()) {
       roster.copyAgain(table, "its older rows have the default of a new column");
-    } else if (!onlyAppends(was, same.get(), evolution)) {
+    } else if (!onlyAppends(was, same.get(), table.options.keyRules(), evolution)) {
       roster.copyAgain(table, "its records have other columns now");
     } else {
       roster.announce(table);
@@ -93,9 +93,10 @@ final class Evolver {
 
   /** Whether the columns are the same, but for those that the source appended. */
   private static boolean onlyAppends(
-      TableState.Keying was, KeyPlan plan, SourceTable.Evolution evolution) {
+      TableState.Keying was, KeyPlan plan, KeyRules rules, SourceTable.Evolution evolution) {
     List<String> columns = plan.columnIdentities();
-    if (evolution instanceof SourceTable.Unchanged) {
+    if (evolution instanceof SourceTable.Unchanged
+        || !Hashes.columnRules(rules).equals(was.rules())) {
       return Hashes.of(columns).equals(was.columns());
     }
     return columns.size() >= was.columnCount()

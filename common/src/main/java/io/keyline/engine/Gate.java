@@ -42,12 +42,22 @@ final class Gate implements AutoCloseable {
 
   /** Moves checks and waits on, and returns the waiting tables that may start now. */
   List<CapturedTable> tend(Position reached) {
+    long now = around.host.millis();
+    List<TableId> trusted =
+        roster.all().stream()
+            .filter(table -> isDue(table, now) && table.shape().plan().enforced())
+            .filter(table -> !table.shape().plan().byAddress())
+            .map(CapturedTable::id)
+            .toList();
+    if (!trusted.isEmpty()) {
+      roster.confirmEnforced(trusted);
+    }
     Set<TableId> checking = new HashSet<>();
     List<CapturedTable> unstored = new ArrayList<>();
     for (CapturedTable table : roster.all()) {
       try {
         boolean unkeyed = table.is(State.WAITING) && table.shape == null;
-        if (unkeyed ? choose(table) : recheck(table, reached)) {
+        if (unkeyed ? choose(table) : isDue(table, now) && recheck(table, reached)) {
           checking.add(table.id());
         }
       } catch (TableException e) {
@@ -93,16 +103,6 @@ final class Gate implements AutoCloseable {
 
   /** Returns whether a check is under way. */
   private boolean recheck(CapturedTable table, Position reached) {
-    if (!table.state.isActive()) {
-      return false;
-    }
-    long interval = table.options.recheckMillis();
-    boolean due =
-        table.checkDue
-            || (interval > 0 && around.host.millis() - table.state.checkedAt() >= interval);
-    if (!due) {
-      return false;
-    }
     KeyPlan plan = table.shape().plan();
     KeyCheck found =
         needsCheck(table, plan) ? checker.poll(table, plan, reached) : KeyFindings.CLEAN;
@@ -115,6 +115,12 @@ final class Gate implements AutoCloseable {
       roster.invalid(table, KeyFindings.problem(table.source().definition(), plan, found), false);
     }
     return false;
+  }
+
+  private static boolean isDue(CapturedTable table, long now) {
+    long interval = table.options.recheckMillis();
+    return table.state.isActive()
+        && (table.checkDue || (interval > 0 && now - table.state.checkedAt() >= interval));
   }
 
   private static boolean needsCheck(CapturedTable table, KeyPlan plan) {

@@ -17,14 +17,21 @@ import java.util.Set;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.CompletionException;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /**
  * Checks unenforced keys beside the stream, on connections of its own. A duplicate that comes and
  * goes is no fault, so a finding counts only if a second look shows it too, among committed rows.
  */
 final class KeyChecker implements AutoCloseable {
+  private static final Logger LOG = LoggerFactory.getLogger(KeyChecker.class);
   private static final int EXAMPLES = 5;
-  private static final int MAX_LOOKS = 5;
+  private static final int QUICK_LOOKS = 5;
+
+  /** The waits after the quick looks double, and add up to about an hour. */
+  private static final int MAX_LOOKS = 16;
+
   private static final long LOOK_AGAIN_MILLIS = 1_000;
 
   private final Surroundings around;
@@ -78,15 +85,22 @@ final class KeyChecker implements AutoCloseable {
         || (previous != null && lasts(job, previous, found, notBefore))) {
       return found;
     }
-    if (++job.looks == MAX_LOOKS) {
+    if (++job.looks >= QUICK_LOOKS) {
       boolean allSeen =
           found.duplicateKeys() == found.duplicates().size()
               && found.nullRows() == found.nulls().stream().mapToLong(KeyCheck.Example::rows).sum();
-      return allSeen ? KeyFindings.CLEAN : found;
+      // Findings beyond the examples may be committed, or the work of one open transaction.
+      if (allSeen || job.looks == MAX_LOOKS) {
+        return allSeen ? KeyFindings.CLEAN : found;
+      }
+      LOG.info(
+          "{}: the check of its key finds rows that are still changing, and looks again",
+          table.id());
     }
     job.previous = found;
     job.running = null;
-    job.notBefore = around.host.millis() + LOOK_AGAIN_MILLIS;
+    job.notBefore =
+        around.host.millis() + (LOOK_AGAIN_MILLIS << Math.max(0, job.looks - QUICK_LOOKS + 1));
     jobs.put(table.id(), job);
     return null;
   }

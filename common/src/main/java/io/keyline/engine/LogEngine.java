@@ -41,6 +41,7 @@ final class LogEngine implements AutoCloseable {
   private final RecordFactory factory;
   private final SourceMetrics.OfLog metrics;
   private final String identity;
+  private final Set<String> logs;
   private Map<String, ?> offset;
   private Place heldThrough;
   private long heartbeatAt;
@@ -51,14 +52,17 @@ final class LogEngine implements AutoCloseable {
    *
    * @param stored the last offset, or null
    * @param catalog today's entries of the selected tables, whichever log they have
+   * @param logs a live view of the logs that have selected tables
    */
   LogEngine(
       Surroundings around,
       Throttle throttle,
       @Nullable SourceOffset stored,
       Map<TableId, Catalog.Entry> catalog,
-      Set<TableId> appeared) {
+      Set<TableId> appeared,
+      Set<String> logs) {
     this.around = around;
+    this.logs = logs;
     identity = around.log.identity();
     if (stored != null && !stored.identity.equals(identity)) {
       throw anotherSource(stored);
@@ -81,7 +85,8 @@ final class LogEngine implements AutoCloseable {
             outbox,
             copier,
             stored == null ? around.log.head() : stored.restart,
-            stored == null ? Places.NONE : stored.published);
+            stored == null ? Places.NONE : stored.published,
+            stored == null ? around.sourceMillis() : stored.readUpTo);
     if (stored != null) {
       resume(stored, catalog);
     }
@@ -162,6 +167,7 @@ final class LogEngine implements AutoCloseable {
         }
       }
       if (stream.isSettled()) {
+        roster.caughtUp();
         copier.readChunk();
       }
       if (stream.isBetweenBatches()) {
@@ -253,6 +259,8 @@ final class LogEngine implements AutoCloseable {
                 restartPoint(),
                 stream.markProgress(),
                 heldThrough,
+                stream.readUpTo(),
+                logs.stream().filter(log -> !log.equals(around.logName)).toList(),
                 roster.all().stream().map(table -> table.state).toList())
             .toMap();
     // The very first batch holds no rows, and has no earlier offset to carry.

@@ -52,7 +52,8 @@ final class LogStream implements AutoCloseable {
       Outbox outbox,
       Copier copier,
       Position restart,
-      Place published) {
+      Place published,
+      long readUpTo) {
     this.around = around;
     this.roster = roster;
     this.outbox = outbox;
@@ -63,7 +64,7 @@ final class LogStream implements AutoCloseable {
     this.latest = restart;
     this.settled = restart;
     this.published = published;
-    this.readUpTo = around.sourceMillis();
+    this.readUpTo = readUpTo;
   }
 
   /** Takes waiting tables in, going back as far as the earliest of them needs. */

@@ -5,6 +5,7 @@ import io.keyline.buffer.Transaction;
 import io.keyline.key.KeyPlan;
 import io.keyline.key.KeyValue;
 import io.keyline.record.ControlMessage;
+import io.keyline.record.Generation;
 import io.keyline.record.Operation;
 import io.keyline.source.LogEvent.Change;
 import io.keyline.source.LogEvent.OfTable;
@@ -27,6 +28,7 @@ final class PendingChunk {
   final Position head;
   final long readAt;
   final long bytes;
+  private final Generation generation;
   private final KeyPlan plan;
   private final @Nullable DirtyRows dirty;
   private @Nullable Map<KeyValue, Row> byKey;
@@ -40,6 +42,7 @@ final class PendingChunk {
       boolean uncommitted) {
     this.table = table;
     this.copyId = table.state.copyId();
+    this.generation = table.state.generation();
     this.chunk = chunk;
     this.head = head;
     this.readAt = readAt;
@@ -71,9 +74,11 @@ final class PendingChunk {
     }
   }
 
-  /** Whether its copy has ended or started over meanwhile. */
+  /** Whether its copy has ended or started over, or its table was emptied, meanwhile. */
   boolean isOutdated() {
-    return !table.is(ControlMessage.State.COPYING) || !table.state.copyId().equals(copyId);
+    return !table.is(ControlMessage.State.COPYING)
+        || !table.state.copyId().equals(copyId)
+        || !table.state.generation().equals(generation);
   }
 
   private void leaveOut(Change change) {

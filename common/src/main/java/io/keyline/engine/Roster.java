@@ -12,7 +12,10 @@ import io.keyline.record.ControlMessage.State;
 import io.keyline.record.Generation;
 import io.keyline.setting.TableSettings;
 import io.keyline.source.Catalog;
+import io.keyline.source.Followed;
 import io.keyline.source.LogEvent;
+import io.keyline.source.LogGapException;
+import io.keyline.source.LogReader;
 import io.keyline.source.Position;
 import io.keyline.source.SourceTable;
 import io.keyline.source.TableException;
@@ -36,6 +39,7 @@ final class Roster {
 
   private final Surroundings around;
   private final Outbox outbox;
+  private final String requestOfAll;
   private final Map<TableId, CapturedTable> byId = new HashMap<>();
   private final List<CapturedTable> tables = new ArrayList<>();
 
@@ -51,6 +55,7 @@ final class Roster {
   Roster(Surroundings around, Outbox outbox) {
     this.around = around;
     this.outbox = outbox;
+    this.requestOfAll = Hashes.of(around.config.resync());
   }
 
   CapturedTable add(TableState state) {
@@ -92,6 +97,7 @@ final class Roster {
    * log is not read for what lies between, so the catalog must still say the same.
    */
   void confirmStarts() {
+    List<CapturedTable> started = begun.keySet().stream().map(this::get).toList();
     while (!begun.isEmpty()) {
       List<TableId> ids = List.copyOf(begun.keySet());
       Map<TableId, Boolean> copying = Map.copyOf(begun);
@@ -105,6 +111,38 @@ final class Roster {
           begin(table, around.config.choose(today), false, requireNonNull(copying.get(table.id())));
         }
       }
+    }
+    requireLogFor(started);
+  }
+
+  /**
+   * Halts the waiting tables whose start the log no longer holds. Going back for them would meet
+   * the gap with the running tables, which do not need that part.
+   */
+  private void requireLogFor(List<CapturedTable> started) {
+    List<CapturedTable> waiting =
+        started.stream().filter(table -> table.is(State.WAITING)).toList();
+    if (waiting.isEmpty()) {
+      return;
+    }
+    CapturedTable first = waiting.get(0);
+    Position floor = requireNonNull(first.hold);
+    Position head = Places.completedBy(first.state.since());
+    if (!head.isAfter(floor)) {
+      return;
+    }
+    KeyPlan plan = first.shape == null ? first.candidates.get(0) : first.shape.plan();
+    Followed followed = new Followed(plan.capture(first.source()), head, first.state.memo());
+    try (LogReader reader = around.log.open(floor, List.of(followed))) {
+      reader.read();
+    } catch (LogGapException gap) {
+      Problem problem =
+          new Problem(
+              gap.problem().setting(),
+              "A table starts where the source's oldest open transaction began. "
+                  + gap.problem().cause(),
+              (gap.problem().cure() + " If a transaction has been open for long, end it.").strip());
+      waiting.forEach(table -> invalid(table, problem, false));
     }
   }
 
@@ -145,7 +183,7 @@ final class Roster {
   void keyBy(CapturedTable table, KeyPlan plan) {
     table.shape = Shape.of(plan, table.source(), around.config);
     table.candidates = List.of();
-    table.state.keyBy(Hashes.keying(plan, table.options.keyRules().strategy()));
+    table.state.keyBy(Hashes.keying(plan, table.options.keyRules()));
     LOG.info("{} is keyed on {}, since {}", table.id(), plan.strategy(), plan.reason());
     table.source().warnings().forEach(warning -> LOG.warn("{}: {}", table.id(), warning));
     if (!plan.enforced()) {
@@ -241,19 +279,8 @@ final class Roster {
 
   /** Does the same for a table that is already halted. */
   void halted(CapturedTable table) {
-    if (table.state.copyCures()
-        && around.config.onInvalid() == OnInvalid.RESYNC
-        && describe(table) instanceof Catalog.Found found) {
-      KeyChoice choice = around.config.choose(found.table());
-      if (choice.problems().isEmpty() && found.table().log().equals(around.logName)) {
-        LOG.warn(
-            "{} is invalid, and will be emptied and copied again. {}",
-            table.id(),
-            requireNonNull(table.state.problem()).cause());
-        table.source = found.table();
-        begin(table, choice, true, true);
-        return;
-      }
+    if (resyncIfWanted(table)) {
+      return;
     }
     Problem problem = requireNonNull(problemWithCure(table));
     if (around.config.onInvalid() == OnInvalid.FAIL) {
@@ -266,6 +293,59 @@ final class Roster {
     }
     LOG.error("{} is halted. {}", table.id(), problem);
     announce(table);
+  }
+
+  /** Empties and copies a halted table, if the policy or a request says so and it can start. */
+  private boolean resyncIfWanted(CapturedTable table) {
+    boolean wanted =
+        isAskedOfAll(table)
+            || (table.state.copyCures() && around.config.onInvalid() == OnInvalid.RESYNC);
+    if (!wanted || !(describe(table) instanceof Catalog.Found found)) {
+      return false;
+    }
+    KeyChoice choice = around.config.choose(found.table());
+    if (!choice.problems().isEmpty() || !found.table().log().equals(around.logName)) {
+      return false;
+    }
+    LOG.warn(
+        "{} is invalid, and will be emptied and copied again. {}",
+        table.id(),
+        requireNonNull(table.state.problem()).cause());
+    table.source = found.table();
+    seeRequestOfAll(table);
+    begin(table, choice, true, true);
+    return true;
+  }
+
+  /** Whether the connector-wide {@code resync} has a value that the table has not answered. */
+  boolean isAskedOfAll(CapturedTable table) {
+    return !requestOfAll.isEmpty() && !requestOfAll.equals(table.state.requests().connector());
+  }
+
+  private void seeRequestOfAll(CapturedTable table) {
+    table.state.seen(new TableState.Requests(table.state.requests().own(), requestOfAll));
+  }
+
+  /**
+   * Ends the connector-wide {@code resync} for the tables that proved sound. It lasts until the
+   * stream has caught up, since the log may show only then that a table is invalid.
+   */
+  void caughtUp() {
+    for (CapturedTable table : tables) {
+      if (!table.is(State.HALTED) && !requestOfAll.equals(table.state.requests().connector())) {
+        seeRequestOfAll(table);
+      }
+    }
+  }
+
+  /** Not every log shows that a unique index was dropped, so the catalog is asked. */
+  void confirmEnforced(List<TableId> ids) {
+    for (Catalog.Entry entry : around.source.catalog().describe(ids)) {
+      if (entry instanceof Catalog.Found found
+          && !get(entry.id()).shape().plan().enforcedBy(found.table().definition().keys())) {
+        throw new Rebuild("the key of " + entry.id() + " is no longer enforced");
+      }
+    }
   }
 
   private static @Nullable Problem problemWithCure(CapturedTable table) {

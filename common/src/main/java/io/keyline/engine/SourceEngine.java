@@ -14,8 +14,10 @@ import io.keyline.source.Source;
 import io.keyline.source.SourceException;
 import io.keyline.table.Problem;
 import io.keyline.table.TableId;
+import java.util.ArrayDeque;
 import java.util.ArrayList;
 import java.util.Collection;
+import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.LinkedHashMap;
@@ -53,6 +55,7 @@ public final class SourceEngine implements AutoCloseable {
   private final Set<TableId> placed = new HashSet<>();
 
   private final Set<TableId> reported = new HashSet<>();
+  private final Set<String> logsWithTables = new TreeSet<>();
   private @Nullable Set<TableId> atStart;
   private Map<TableId, String> passedOver = Map.of();
   private volatile @Nullable Source source;
@@ -101,6 +104,7 @@ public final class SourceEngine implements AutoCloseable {
 
   private Batch stepNextLog() {
     if (engines.isEmpty()) {
+      backoff = 0;
       return Batch.IDLE;
     }
     turn = (turn + 1) % engines.size();
@@ -125,6 +129,8 @@ public final class SourceEngine implements AutoCloseable {
     if (!fault.isRetriable()) {
       throw new ConnectException(fault.getMessage(), fault.getCause());
     }
+    // Stopping the task closes its connections, which is no fault to report.
+    host.pause(0);
     long now = host.millis();
     failingSince = backoff == 0 ? now : failingSince;
     long left = config.retryTimeoutMillis() - (now - failingSince);
@@ -157,6 +163,9 @@ public final class SourceEngine implements AutoCloseable {
       LOG.warn("Wildcards pass over what cannot be captured: {}", search.passedOver());
     }
     passedOver = search.passedOver();
+    if (atStart == null && search.tables().isEmpty()) {
+      LOG.error("No table that can be captured matches. Check tables and tables.exclude.");
+    }
     atStart = atStart == null ? Set.copyOf(search.tables()) : atStart;
     Set<TableId> appeared = new HashSet<>(search.tables());
     appeared.removeAll(atStart);
@@ -174,21 +183,33 @@ public final class SourceEngine implements AutoCloseable {
         logs.add(found.table().log());
       }
     }
-    logs.stream().filter(share::includes).forEach(log -> start(connected, log, entries, appeared));
+    logsWithTables.addAll(logs);
+    // A log that has lost all its tables is started too, to say what became of them.
+    lastOffsets.keySet().stream().filter(log -> !engines.containsKey(log)).forEach(logs::add);
+    for (Deque<String> queue = new ArrayDeque<>(logs); !queue.isEmpty(); ) {
+      String log = queue.remove();
+      if (share.includes(log)) {
+        start(connected, log, entries, appeared).stream().filter(logs::add).forEach(queue::add);
+      }
+    }
     return share.first() ? report(entries.values()) : List.of();
   }
 
-  private void start(
+  /** Returns the other logs that the connector had when the offset of this one was stored. */
+  private List<String> start(
       Source connected, String log, Map<TableId, Catalog.Entry> entries, Set<TableId> appeared) {
     LogEngine running = engines.get(log);
     if (running != null) {
       running.add(entries.values(), appeared);
-      return;
+      return List.of();
     }
     Map<String, ?> offset =
         lastOffsets.containsKey(log)
             ? lastOffsets.get(log)
             : host.storedOffset(SourceOffset.partition(config.topicPrefix(), log));
+    if (offset == null && !logsWithTables.contains(log)) {
+      return List.of();
+    }
     SourceOffset stored = offset == null ? null : SourceOffset.parse(offset);
     Surroundings around =
         new Surroundings(
@@ -200,7 +221,8 @@ public final class SourceEngine implements AutoCloseable {
             run,
             log,
             stored == null ? null : stored.restart);
-    engines.put(log, new LogEngine(around, throttle, stored, entries, appeared));
+    engines.put(log, new LogEngine(around, throttle, stored, entries, appeared, logsWithTables));
+    return stored == null ? List.of() : stored.otherLogs;
   }
 
   private List<SourceRecord> report(Collection<Catalog.Entry> entries) {

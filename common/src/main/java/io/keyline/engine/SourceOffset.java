@@ -25,6 +25,12 @@ public final class SourceOffset {
   /** Inserts up to here may be in the target already, since a re-read key ran ahead of them. */
   final Place heldThrough;
 
+  /** The source's time up to which all commits have been published. */
+  final long readUpTo;
+
+  /** The connector's other logs, since Connect cannot list which of them have an offset. */
+  final List<String> otherLogs;
+
   final List<TableState> tables;
 
   SourceOffset(
@@ -32,11 +38,15 @@ public final class SourceOffset {
       Position restart,
       Place published,
       Place heldThrough,
+      long readUpTo,
+      List<String> otherLogs,
       List<TableState> tables) {
     this.identity = identity;
     this.restart = restart;
     this.published = published;
     this.heldThrough = heldThrough;
+    this.readUpTo = readUpTo;
+    this.otherLogs = otherLogs;
     this.tables = tables;
   }
 
@@ -67,6 +77,10 @@ public final class SourceOffset {
         Places.encode(published),
         "held",
         Places.encode(heldThrough),
+        "time",
+        Long.toString(readUpTo),
+        "others",
+        String.join("\n", otherLogs),
         "tables",
         lines.toString());
   }
@@ -99,6 +113,8 @@ public final class SourceOffset {
           new Position(Long.parseLong(restart[0]), Long.parseLong(restart[1]), restart[2]),
           Places.parse(text(stored, "published")),
           Places.parse(text(stored, "held")),
+          Long.parseLong(text(stored, "time")),
+          text(stored, "others").lines().toList(),
           lines.isEmpty()
               ? List.of()
               : Arrays.stream(lines.split(" ")).map(TableState::parse).toList());

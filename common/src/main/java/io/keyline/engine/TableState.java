@@ -41,9 +41,10 @@ final class TableState {
    *
    * @param setting of the key setting's text
    * @param columns of the record's first {@code columnCount} columns
+   * @param rules of the settings that compute and exclude columns
    */
-  record Keying(String key, String setting, String columns, int columnCount) {
-    static final Keying UNCHOSEN = new Keying("", "", "", 0);
+  record Keying(String key, String setting, String columns, int columnCount, String rules) {
+    static final Keying UNCHOSEN = new Keying("", "", "", 0, "");
   }
 
   /** Hashes of the values of the table's and the connector's {@code resync} that were last seen. */
@@ -100,8 +101,12 @@ final class TableState {
 
   void clear(long sourceMillis) {
     generation = generation.next(sourceMillis);
-    // All rows from here on come through the log.
-    copied(0, null);
+    encoded = null;
+    // All rows from here on come through the log. But a copy that has not begun may have been
+    // asked for later than this, for rows that the log lacks.
+    if (cursor != null) {
+      copied(0, null);
+    }
   }
 
   void halt(Problem why, boolean curedByCopy) {
@@ -218,6 +223,7 @@ final class TableState {
               .put("keySetting", keying.setting())
               .put("columns", keying.columns())
               .put("width", keying.columnCount())
+              .put("rules", keying.rules())
               .put("definition", fingerprint)
               .put("memo", memo)
               .put("resync", requests.own())
@@ -251,7 +257,8 @@ final class TableState {
             fields.text("key"),
             fields.text("keySetting"),
             fields.text("columns"),
-            (int) fields.number("width"));
+            (int) fields.number("width"),
+            fields.text("rules"));
     table.fingerprint = fields.text("definition");
     table.memo = fields.text("memo");
     table.requests = new Requests(fields.text("resync"), fields.text("resyncAll"));

@@ -82,8 +82,12 @@ public final class KeyPlan {
    * Whether the source itself keeps the key unique. Several rows may hold a NULL in a unique key.
    */
   public boolean enforced() {
+    return enforcedBy(table.keys());
+  }
+
+  public boolean enforcedBy(List<DeclaredKey> keys) {
     return byAddress
-        || table.keys().stream()
+        || keys.stream()
             .filter(DeclaredKey::enforced)
             .anyMatch(
                 key -> key.columns().stream().map(table::indexOf).allMatch(this::isRequiredInput));

@@ -18,6 +18,12 @@ public final class Nearest {
         .orElse("");
   }
 
+  /** Whether two names differ in case, or by what a slip of the fingers would explain. */
+  public static boolean isSlip(String typed, String name) {
+    return distance(typed.toUpperCase(Locale.ROOT), name.toUpperCase(Locale.ROOT))
+        <= Math.min(2, name.length() / 3);
+  }
+
   private static int distance(String a, String b) {
     int[] row = IntStream.rangeClosed(0, b.length()).toArray();
     for (int i = 1; i <= a.length(); i++) {

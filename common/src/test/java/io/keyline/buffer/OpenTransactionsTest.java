@@ -7,6 +7,7 @@ import io.keyline.record.Operation;
 import io.keyline.source.LogEvent;
 import io.keyline.source.LogEvent.Change;
 import io.keyline.source.Position;
+import io.keyline.table.Problem;
 import io.keyline.table.TableId;
 import io.keyline.table.Values;
 import java.io.IOException;
@@ -118,5 +119,22 @@ class OpenTransactionsTest {
     assertThat(new Spill(folder, 0, 0).bytesOnDisk()).isZero();
     assertThat(left).doesNotExist();
     assertThat(other).exists();
+  }
+
+  @Test
+  void oneStandingFaultOfATableIsKeptAndNotEach() {
+    try (OpenTransactions open = new OpenTransactions(new Spill(folder, 1 << 20, 0))) {
+      for (long entry = 1; entry <= 1_000; entry++) {
+        open.accept(
+            new LogEvent.Invalid("a", at(entry), TABLE, new Problem("", "Bad.", ""), true), START);
+        if (entry == 10) {
+          open.accept(new LogEvent.RollbackTo("a", START), START);
+        }
+      }
+      try (Transaction ended = commit(open)) {
+        assertThat(ended.size()).isEqualTo(2);
+        assertThat(List.of(ended.isUndone(0), ended.isUndone(1))).containsExactly(true, false);
+      }
+    }
   }
 }

@@ -26,6 +26,7 @@ final class FakeTable {
   boolean hasAddresses = true;
   String log = "JRN";
   int incompatibleChanges;
+  int widenings;
 
   FakeTable(String name) {
     id = new TableId("L", name);
@@ -56,10 +57,15 @@ final class FakeTable {
     Addressing addressing =
         new Addressing(Addressing.Kind.RRN, hasAddresses ? null : "it is index-organized");
     return new Described(
-        new TableDefinition(id, columns, keys, addressing), log, slots.size(), incompatibleChanges);
+        new TableDefinition(id, columns, keys, addressing),
+        log,
+        slots.size(),
+        incompatibleChanges,
+        widenings);
   }
 
-  record Described(TableDefinition definition, String log, long estimatedRows, int era)
+  record Described(
+      TableDefinition definition, String log, long estimatedRows, int era, int widenings)
       implements SourceTable {
     @Override
     public List<Problem> problems(Capture capture) {
@@ -73,7 +79,7 @@ final class FakeTable {
 
     @Override
     public String fingerprint() {
-      return era + ":" + definition.columns().size();
+      return era + ":" + definition.columns().size() + "+".repeat(widenings);
     }
 
     @Override
@@ -82,7 +88,7 @@ final class FakeTable {
         return new Unchanged();
       }
       return fingerprint.startsWith(era + ":")
-          ? new Compatible(true)
+          ? new Compatible(!fingerprint().startsWith(fingerprint + "+"))
           : new Incompatible("A column changed its type.");
     }
   }

@@ -3,6 +3,7 @@ package io.keyline.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyline.record.ControlMessage;
 import io.keyline.source.SourceException;
 import io.keyline.table.Problem;
 import java.io.IOException;
@@ -102,5 +103,17 @@ class FaultsTest extends RigTest {
     rig.share = LogShare.of(shares.get(0).taskSettings(Map.of()));
     rig.restart().settle().assertEqual(keyed);
     assertThat(rig.operations(keyless)).isEqualTo("SSS");
+  }
+
+  @Test
+  void aRestartDoesNotHideTheLag() {
+    rig.restart("tables", "L.KEYED").settle();
+    long stopped = database.millis;
+    insert(keyless, IntStream.range(10, 210).boxed().toArray(Integer[]::new));
+    database.millis += 3_600_000;
+    assertThat(rig.restart().step().records().stream().map(Rig::control))
+        .filteredOn(ControlMessage.Heartbeat.class::isInstance)
+        .singleElement()
+        .matches(beat -> ((ControlMessage.Heartbeat) beat).readUpTo() <= stopped);
   }
 }

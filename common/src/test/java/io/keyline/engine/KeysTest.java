@@ -187,4 +187,26 @@ class KeysTest extends RigTest {
     rig.restart("max.row.bytes", "4").settle().assertEqual(keyed);
     assertThat(halted(documents)).contains("max.row.bytes is 4", "table.L.DOCS.columns.exclude");
   }
+
+  @Test
+  void aKeyIsCheckedOnceTheSourceNoLongerEnforcesIt() {
+    rig.restart("table.L.KEYED.key", "columns(K)").settle();
+    keyed.keys.clear();
+    insert(keyed, 2);
+    database.millis += 86_400_000;
+    rig.settle().settle();
+    assertThat(halted(keyed)).contains("K=2 (2 rows)");
+  }
+
+  @Test
+  void manyDuplicatesInsideAnOpenTransactionHaltNothing() {
+    insert(keyless, 4, 5, 6, 7);
+    FakeDatabase.Work open = database.begin();
+    IntStream.rangeClosed(1, 7).forEach(key -> open.insert(keyless, key));
+    rig.restart("table.L.KEYLESS.key", "columns(K)");
+    IntStream.range(0, 8).forEach(i -> rig.settle());
+    open.rollback();
+    database.millis += 60_000;
+    rig.settle().assertEqual(keyless);
+  }
 }

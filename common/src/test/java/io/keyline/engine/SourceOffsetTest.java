@@ -20,6 +20,8 @@ class SourceOffsetTest extends RigTest {
           "restart", "0_8_receiver one",
           "published", "0_8",
           "held", "",
+          "time", "1700000001000",
+          "others", "",
           "tables",
               "schema=L&table=KEYED&state=copying&generation=1700000001000&keeps=true&published=true&key=37ec34668240&keySetting=95181cf67350&columns=8e4a8f1bee53&width=2&definition=0%3A2&copy=copy-1&copyWanted=true&cursor=.2&rows=2&checked=1700000001000 schema=L&table=KEYLESS&state=halted&generation=1700000001000&published=true&width=0&rows=3&checked=0&setting=tables&cause=It+was+reorganized.&copyCures=true");
 
@@ -47,7 +49,7 @@ class SourceOffsetTest extends RigTest {
     SourceOffset.check(PARTITION, FORMAT_ONE);
     assertThatThrownBy(() -> SourceOffset.check(Map.of("server", "x"), FORMAT_ONE))
         .hasMessageContaining("PREFIX:LOG");
-    for (String field : List.of("version", "restart", "published", "tables")) {
+    for (String field : List.of("version", "restart", "published", "held", "tables")) {
       Map<String, Object> damaged = new HashMap<>(FORMAT_ONE);
       damaged.put(field, "12");
       assertThatThrownBy(() -> SourceOffset.check(PARTITION, damaged))

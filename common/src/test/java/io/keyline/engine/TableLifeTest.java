@@ -4,6 +4,8 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keyline.record.ControlMessage.State;
+import io.keyline.source.SourceException;
+import io.keyline.table.Problem;
 import java.lang.management.ManagementFactory;
 import java.util.List;
 import java.util.stream.IntStream;
@@ -11,6 +13,8 @@ import javax.management.JMException;
 import javax.management.ObjectName;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class TableLifeTest extends RigTest {
   @Test
@@ -203,5 +207,77 @@ class TableLifeTest extends RigTest {
     database.commit(work -> work.clear(keyed));
     rig.settle().assertEqual(keyed);
     assertThat(rig.status(keyed).generation().keepsRows()).isFalse();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"halt", "resync"})
+  void aStartThatTheLogNoLongerHoldsStopsNoRunningTable(String policy) {
+    FakeDatabase.Work forgotten = database.begin();
+    forgotten.insert(database.create(new FakeTable("OTHER")), 1);
+    rig.restart("tables", "L.KEYED", "on.table.invalid", policy, "heartbeat.interval.ms", "100")
+        .settle();
+    database.purged = database.log.size();
+    rig.restart("tables", "L.KEYED, L.KEYLESS").settle();
+    insert(keyed, 4);
+    assertThat(rig.settle().operations(keyed)).isEqualTo("SSSI");
+    assertThat(halted(keyless)).contains("oldest open transaction", "Then restart the task");
+
+    forgotten.commit();
+    rig.restart().settle().assertEqual(keyless);
+  }
+
+  @Test
+  void theConnectorWideResyncCuresWhatTheLogShowsOnlyAfterTheStart() {
+    rig.restart("on.table.invalid", "fail").settle();
+    database.reorganize(keyless);
+    assertThatThrownBy(rig::settle).hasMessageContaining("L.KEYLESS is invalid");
+    rig.restart("resync", "1").settle().assertEqual(keyless);
+    assertThat(rig.operations(keyed)).isEqualTo("SSS");
+
+    database.reorganize(keyed);
+    database.commit(work -> work.insert(keyed, null));
+    assertThatThrownBy(rig::settle).hasMessageContaining("L.KEYED is invalid");
+  }
+
+  @Test
+  void theLastTableOfALogIsReportedWhenItGoes() {
+    keyless.log = "OTHER";
+    FakeTable third = database.create(new FakeTable("THIRD"));
+    third.log = "THIRD";
+    rig.restart().settle();
+    database.tables.remove(keyless.id);
+    rig.restart("tables.exclude", "L.THIRD").settle();
+    assertThat(halted(keyless)).contains("does not exist");
+    assertThat(rig.status(third).state()).isEqualTo(State.REMOVED);
+  }
+
+  @Test
+  void theOnlyTableIsHaltedIfItWasDroppedDuringAFault() {
+    rig.restart("tables", "L.KEYE*").settle();
+    rig.source.meanwhile =
+        () -> {
+          rig.source.meanwhile = () -> {};
+          database.tables.remove(keyed.id);
+          throw SourceException.retriable(new Problem("tables", "Down.", ""), null);
+        };
+    rig.settle();
+    assertThat(halted(keyed)).contains("does not exist");
+  }
+
+  @Test
+  void aTruncateThatIsStillToBeReadCancelsNoRequestForACopy() {
+    rig.restart().settle();
+    database.commit(work -> work.clear(keyed));
+    keyed.slots.put(1L, keyed.row(8, 80));
+    rig.restart("table.L.KEYED.resync", "after a load that was not logged")
+        .settle()
+        .assertEqual(keyed);
+  }
+
+  @Test
+  void aColumnThatSettingsAddIsFilledInThoughTheSourceChangedToo() {
+    rig.restart("table.L.KEYED.columns.exclude", "v").settle();
+    keyed.widenings++;
+    rig.restart("table.L.KEYED.columns.exclude", "").settle().assertEqual(keyed);
   }
 }

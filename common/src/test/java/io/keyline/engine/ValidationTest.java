@@ -62,6 +62,12 @@ class ValidationTest extends RigTest {
         "table.L.KEYED.key; columns(Q); no column Q",
         "table.L.KEYED.computed.ID; sha256; such as key-hash(A,B)",
         "table.L.KEYED.resync.empty; yes; true or false",
+        "tables.exlude; L.KEYED; Did you mean tables.exclude?",
+        "Snapshot.Mode; never; Did you mean snapshot.mode?",
+        "key.recheck; 1000; is not a setting",
+        "hearbeat.interval.ms; 1000; Did you mean heartbeat.interval.ms?",
+        "resync.empty; true; table.SCHEMA.TABLE.resync.empty",
+        "columns.exclude; V; table.SCHEMA.TABLE.columns.exclude",
         "tables; KEYED; SCHEMA.TABLE",
         "tables; L.NONE; does not exist",
         "tables; M.*; No table",
@@ -72,6 +78,18 @@ class ValidationTest extends RigTest {
       })
   void aMistakeIsRefusedWithItsCure(String setting, String value, String message) {
     assertThat(errors(setting, value)).singleElement().asString().contains(message);
+  }
+
+  @Test
+  void theSettingsOfConnectItselfPass() {
+    for (String setting :
+        ("name connector.class tasks.max task.class task.logs topics transforms predicates"
+                + " key.converter key.converter.schemas.enable errors.retry.timeout"
+                + " transaction.boundary transaction.boundary.interval.ms topic.creation.groups"
+                + " offsets.storage.topic connection.properties.user")
+            .split(" ", -1)) {
+      assertThat(errors(setting, "1")).isEmpty();
+    }
   }
 
   @Test

@@ -1,0 +1,51 @@
+package io.keyline.capture;
+
+import io.keyline.setting.Nearest;
+import io.keyline.table.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import java.util.Locale;
+import java.util.Set;
+import java.util.TreeSet;
+import java.util.regex.Pattern;
+
+/**
+ * Finds connector-wide settings that are meant for Keyline and that it does not have. Others pass,
+ * since Connect and the tools around it add settings of their own.
+ */
+final class StraySettings {
+  private static final Pattern READ_ELSEWHERE =
+      Pattern.compile("(table|connection\\.properties)\\..*|key\\.converter.*");
+  private static final Pattern OUR_FAMILIES =
+      Pattern.compile("(tables|key|snapshot|resync|on|transaction\\.spill)\\..*");
+
+  private StraySettings() {}
+
+  static List<Problem> find(Set<String> given, Set<String> known, Set<String> perTable) {
+    List<Problem> problems = new ArrayList<>();
+    for (String setting : new TreeSet<>(given)) {
+      String folded = setting.toLowerCase(Locale.ROOT);
+      if (known.contains(setting) || READ_ELSEWHERE.matcher(folded).matches()) {
+        continue;
+      }
+      if (!known.contains(folded)
+          && perTable.stream()
+              .anyMatch(
+                  name -> name.endsWith(".") ? folded.startsWith(name) : folded.equals(name))) {
+        problems.add(
+            new Problem(
+                setting,
+                setting + " is not a setting of the whole connector.",
+                "Write table.SCHEMA.TABLE." + setting + " for each table."));
+      } else if (OUR_FAMILIES.matcher(folded).matches()
+          || known.stream().anyMatch(name -> Nearest.isSlip(setting, name))) {
+        problems.add(
+            new Problem(
+                setting,
+                setting + " is not a setting." + Nearest.suggest(setting, known),
+                "Correct or remove it."));
+      }
+    }
+    return problems;
+  }
+}
