@@ -11,6 +11,7 @@ import io.keyline.cli.terminal.CannotRun;
 import java.io.IOException;
 import java.io.StringReader;
 import java.nio.file.Path;
+import java.util.List;
 import java.util.Locale;
 import java.util.Map;
 import java.util.Properties;
@@ -23,7 +24,7 @@ import java.util.regex.Pattern;
  */
 final class SettingsFile {
   private static final Pattern STARTS_AS_JSON =
-      Pattern.compile("(?:\\s|(?://|#)[^\\r\\n]*+|/\\*(?s:.*?)\\*/)*+[{\\[]");
+      Pattern.compile("(?:\\s|```\\w*|(?://|#)[^\\r\\n]*+|/\\*(?s:.*?)\\*/)*+[{\\[]");
   private static final ObjectMapper JSON =
       JsonMapper.builder()
           .enable(
@@ -45,6 +46,16 @@ final class SettingsFile {
     Map<String, String> settings = json ? json(file, text) : properties(file, text);
     if (settings.isEmpty()) {
       throw new CannotRun(file + " holds no settings.");
+    }
+    // Elsewhere quotes may belong to the value, as to a password or a table's name.
+    for (String name : List.of("connector.class", "bootstrap.servers")) {
+      if (settings.getOrDefault(name, "").matches("[\"'].*")) {
+        throw new CannotRun(
+            file
+                + ": "
+                + name
+                + " is in quotes, which Kafka takes as part of a value. Remove the quotes around all values.");
+      }
     }
     return settings;
   }
@@ -104,6 +115,9 @@ final class SettingsFile {
     String message = String.valueOf(fault.getOriginalMessage());
     if (text.matches("(?s).*[\u201C\u201D\u00A0].*")) {
       return "It has curly quotes or no-break spaces, as word processors type them: use plain ones.";
+    }
+    if (text.stripLeading().startsWith("```")) {
+      return "Remove the lines of backticks that came along when it was pasted.";
     }
     if (message.contains("escape")) {
       return "Write a backslash as \\\\, or use / in a path.";

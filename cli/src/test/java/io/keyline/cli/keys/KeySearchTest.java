@@ -39,7 +39,8 @@ class KeySearchTest {
     IntStream.range(0, 10_500).forEach(i -> table.insert(i, i, 1, i));
     table.insert(7, null, 1, -1);
     assertThat(search(table)).containsExactly("D");
-    assertThat(table.checks).isEqualTo(2);
+    // A, then A with B, then D. The twin that refuted A refutes A with C, with no query.
+    assertThat(table.checks).isEqualTo(3);
   }
 
   @Test

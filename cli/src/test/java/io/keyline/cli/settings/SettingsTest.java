@@ -64,6 +64,8 @@ class SettingsTest {
         "{\"tables\": [\"hunter2\"]}|tables must be one text",
         "[{\"name\": \"hunter2\"}]|must hold one connector",
         "file=C:\\users\\hunter2|backslash before a u",
+        "connector.class=\"hunter2\"|connector.class is in quotes",
+        "``` {\"connection.password\": \"hunter2\"} ```|backticks",
         "# hunter2|holds no settings"
       })
   void aBadFileIsExplainedWithoutQuotingIt(String text, String message) {
