@@ -65,7 +65,9 @@ final class Conditions {
       return first;
     }
     String whole = row(subjects.stream().map(one -> "COALESCE(" + one + ", " + one + ")").toList());
-    return first + " AND " + whole + " IN " + row(keys.stream().map(Conditions::row).toList());
+    // In a plain list of rows, H2 converts a field to the type of the one before it.
+    String rows = keys.stream().map(Conditions::row).collect(Collectors.joining(", "));
+    return first + " AND " + whole + " IN (VALUES " + rows + ")";
   }
 
   private static String row(List<String> parts) {

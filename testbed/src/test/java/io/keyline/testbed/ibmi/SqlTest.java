@@ -130,6 +130,16 @@ class SqlTest extends HostFixture {
   }
 
   @Test
+  void keysWithTextAfterANumberAreLookedUpInOneQuery() throws Exception {
+    sql("CREATE TABLE L.T (N INT, S VARCHAR(9), D DECIMAL(5, 1))");
+    host.fillTable("L", "T", 9, n -> List.of(n, "0" + n, n));
+    String key = "(N = ? AND S = ? AND D = ?)";
+    String query = "SELECT N FROM L.T WHERE " + String.join(" OR ", key, key, key, key);
+    assertThat(rows(query + " ORDER BY 1", 1, "01", 1, 2, "2", 2, 3, "open", 3, 4, "04", 4))
+        .containsExactly("1", "4");
+  }
+
+  @Test
   void keysOfEveryKindAreGroupedAndFound() throws Exception {
     sql(
         "CREATE TABLE L.T (P DECIMAL(3), D DATE, T TIME, S TIMESTAMP(12), B CHAR(2) FOR BIT DATA, G GRAPHIC(1), O BOOLEAN, V VARCHAR(3))");
