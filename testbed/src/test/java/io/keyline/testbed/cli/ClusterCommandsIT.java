@@ -5,6 +5,8 @@ import static io.keyline.testbed.scenario.Erp.ORDHDR;
 import static io.keyline.testbed.scenario.Erp.ORDHIST;
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyline.cli.Keyline;
+import io.keyline.cli.terminal.Terminal;
 import io.keyline.testbed.DatabaseKind;
 import io.keyline.testbed.Wait;
 import io.keyline.testbed.scenario.Erp;
@@ -13,13 +15,18 @@ import io.keyline.testbed.scenario.SharedBed;
 import io.keyline.testbed.scenario.Stage;
 import io.keyline.testbed.scenario.Verification;
 import io.keyline.testbed.scenario.Verification.Outcome;
+import java.io.BufferedReader;
 import java.io.IOException;
+import java.io.PrintWriter;
+import java.io.StringReader;
+import java.io.StringWriter;
 import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.time.Duration;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Map;
 import java.util.concurrent.CompletableFuture;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -116,6 +123,8 @@ class ClusterCommandsIT {
               "DELETE FROM {s}.CUSTOMER WHERE ID = 3");
           pipeline.expectEqual(CUSTOMER);
           expectTail(stage);
+          expectFollowing(stage);
+          pipeline.expectEqual(CUSTOMER);
 
           pipeline
               .target()
@@ -149,6 +158,26 @@ class ClusterCommandsIT {
         });
   }
 
+  private void expectFollowing(Stage stage) {
+    StringWriter shown = new StringWriter();
+    PrintWriter both = new PrintWriter(shown);
+    Terminal terminal =
+        new Terminal(new BufferedReader(new StringReader("")), both, both, Map.of(), false);
+    String[] command = {
+      "tail", stage.schema() + ".CUSTOMER", "--kafka", client(stage), "-n", "0", "-f"
+    };
+    Thread following = new Thread(() -> Keyline.run(terminal, command));
+    following.start();
+    try {
+      Wait.until(() -> shown.toString().contains("Waiting for new records"), shown::toString);
+      stage.source("UPDATE {s}.CUSTOMER SET CITY = 'Kiel' WHERE ID = 2");
+      Wait.until(() -> shown.toString().contains("CITY='Kiel'"), shown::toString);
+      assertThat(shown.toString()).containsOnlyOnce("ID=2,");
+    } finally {
+      following.interrupt();
+    }
+  }
+
   private void expectTail(Stage stage) {
     String table = stage.schema() + ".CUSTOMER";
     Outcome history = keyline(stage, "tail", table, "--kafka", client(stage), "--where", "ID=3");
@@ -162,6 +191,36 @@ class ClusterCommandsIT {
     assertThat(last.json().at("/headers/_TRANSACTION_OPERATION").asText()).isEqualTo("D");
     assertThat(keyline(stage, "tail", table, "--kafka", client(stage), "--all", "--json").out())
         .hasLineCount(5);
+  }
+
+  @Test
+  void verifyDoesNotRepairWhatAStoppedSourceHasYetToSend() {
+    SharedBed.play(
+        DatabaseKind.ORACLE,
+        "KP",
+        stage -> {
+          stage.create(CUSTOMER);
+          Pipeline pipeline = stage.pipeline(CUSTOMER);
+          pipeline.source().set("heartbeat.interval.ms", "1000");
+          pipeline.deploy().expectEqual(CUSTOMER);
+          stage.cluster().api().stop(pipeline.source().name());
+          stage.source("DELETE FROM {s}.CUSTOMER WHERE ID = 2");
+          Outcome outcome =
+              Verification.verify(
+                  stage,
+                  pipeline,
+                  "",
+                  "--repair",
+                  "--connect",
+                  connect(stage),
+                  "--yes",
+                  "--max-wait",
+                  "4");
+          assertThat(outcome.exitCode()).isOne();
+          assertThat(outcome.out())
+              .contains("ID=2", "did not catch up", "as it is: the pipeline is behind");
+          assertThat(status(stage, pipeline).out()).contains("SOURCE STOPPED", "/resume");
+        });
   }
 
   @Test
