@@ -27,7 +27,7 @@ public final class SourceSettings {
   public static final String SPILL_DIRECTORY = "transaction.spill.directory";
   public static final String SPILL_MAX_BYTES = "transaction.spill.max.bytes";
   public static final String MAX_ROW_BYTES = "max.row.bytes";
-  static final String TABLES_REFRESH = "tables.refresh.interval.ms";
+  public static final String TABLES_REFRESH = "tables.refresh.interval.ms";
   static final String TECHNICAL_FIELDS = "technical.fields";
   static final String KEY_RECHECK = "key.recheck.interval.ms";
   static final String SNAPSHOT_MODE = "snapshot.mode";

@@ -7,6 +7,7 @@ import io.keyline.record.Place;
 import io.keyline.source.Capture;
 import io.keyline.source.Position;
 import io.keyline.source.Row;
+import io.keyline.source.SourceException;
 import io.keyline.source.TableException;
 import io.keyline.source.TableReader;
 import io.keyline.table.TableId;
@@ -28,6 +29,7 @@ final class Copier {
   private static final long STATUS_MILLIS = 1_000;
   private static final long LOG_MILLIS = 10_000;
   private static final long SPOILED_WAIT_MILLIS = 200;
+  static final long LOCKED_WAIT_MILLIS = 2_000;
 
   private final Surroundings around;
   private final Roster roster;
@@ -95,6 +97,16 @@ final class Copier {
                   capture, previous == null ? table.state.cursor() : previous.chunk.next(), rows);
     } catch (TableException e) {
       roster.readFailed(table, e);
+      return;
+    } catch (SourceException e) {
+      if (!e.isLock()) {
+        throw e;
+      }
+      // The stream stands still while the source waits for the lock, so tries are kept rare.
+      long now = around.host.millis();
+      long wait = Math.max(LOCKED_WAIT_MILLIS, 4 * (now - began));
+      LOG.warn("The copy of {} waits {} ms. {}", table.id(), wait, e.getMessage());
+      progressOf(table).notBefore = now + wait;
       return;
     }
     throttle.spend(began, chunk.rows().size());

@@ -8,6 +8,7 @@ import io.keyline.source.KeyCheck;
 import io.keyline.source.Position;
 import io.keyline.source.Row;
 import io.keyline.source.Source;
+import io.keyline.source.SourceException;
 import io.keyline.table.TableId;
 import java.util.HashMap;
 import java.util.List;
@@ -78,6 +79,11 @@ final class KeyChecker implements AutoCloseable {
     if (job.running == null || !job.running.isDone()) {
       return null;
     }
+    if (metLock(table, job.running)) {
+      job.running = null;
+      job.notBefore = around.host.millis() + Copier.LOCKED_WAIT_MILLIS;
+      return null;
+    }
     jobs.remove(table.id());
     KeyCheck found = KeyFindings.relevant(result(job.running), plan);
     KeyCheck previous = job.previous;
@@ -111,6 +117,15 @@ final class KeyChecker implements AutoCloseable {
     return CompletableFuture.supplyAsync(
         () -> source.tables().check(job.capture, job.plan.inputs(), EXAMPLES),
         around.host.background());
+  }
+
+  private static boolean metLock(CapturedTable table, CompletableFuture<KeyCheck> done) {
+    Throwable failure = done.handle((found, thrown) -> thrown).join();
+    if (failure != null && failure.getCause() instanceof SourceException e && e.isLock()) {
+      LOG.warn("The key check of {} waits. {}", table.id(), e.getMessage());
+      return true;
+    }
+    return false;
   }
 
   private static KeyCheck result(CompletableFuture<KeyCheck> done) {
