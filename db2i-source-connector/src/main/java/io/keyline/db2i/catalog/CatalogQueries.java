@@ -25,7 +25,12 @@ final class CatalogQueries {
       String type,
       boolean holdsSource,
       TableId base,
-      String baseMember) {
+      String baseMember,
+      boolean accessControlled) {
+    boolean isDds() {
+      return type.equals("P");
+    }
+
     boolean isPhysical() {
       return type.equals("T") || type.equals("P") || type.equals("M");
     }
@@ -69,7 +74,7 @@ final class CatalogQueries {
   private List<FileRow> files(String column, String schema) {
     return sql.list(
         "SELECT TABLE_SCHEMA, TABLE_NAME, SYSTEM_TABLE_SCHEMA, SYSTEM_TABLE_NAME, TABLE_TYPE,"
-            + " FILE_TYPE, BASE_TABLE_SCHEMA, BASE_TABLE_NAME, BASE_TABLE_MEMBER"
+            + " FILE_TYPE, BASE_TABLE_SCHEMA, BASE_TABLE_NAME, BASE_TABLE_MEMBER, CONTROL"
             + " FROM QSYS2.SYSTABLES WHERE "
             + column
             + " = ?",
@@ -81,7 +86,8 @@ final class CatalogQueries {
                 Sql.text(row, 5),
                 Sql.text(row, 6).equals("S"),
                 new TableId(Sql.text(row, 7), Sql.text(row, 8)),
-                Sql.text(row, 9)));
+                Sql.text(row, 9),
+                !Sql.text(row, 10).isEmpty()));
   }
 
   Map<String, List<Boolean>> readable(String schema, List<String> names) {
@@ -91,6 +97,16 @@ final class CatalogQueries {
         schema,
         names,
         row -> row.getInt(2) == 1);
+  }
+
+  /** The bytes of each file's system name and library, in hex. */
+  Map<String, List<String>> storedNames(String schema, List<String> names) {
+    return byFile(
+        "SELECT TABLE_NAME, HEX(SYSTEM_TABLE_NAME), HEX(SYSTEM_TABLE_SCHEMA)"
+            + " FROM QSYS2.SYSTABLES WHERE TABLE_SCHEMA = ? AND TABLE_NAME",
+        schema,
+        names,
+        row -> Sql.text(row, 2) + Sql.text(row, 3));
   }
 
   Map<String, List<ColumnRow>> columns(String schema, List<String> names) {

@@ -6,7 +6,10 @@ import io.keyline.db2i.catalog.CatalogQueries.FileRow;
 import io.keyline.db2i.catalog.CatalogQueries.JournalRow;
 import io.keyline.db2i.catalog.CatalogQueries.JournalingRow;
 import io.keyline.db2i.host.Host;
+import io.keyline.db2i.host.HostSettings;
 import io.keyline.db2i.host.ObjectName;
+import io.keyline.db2i.host.Sql;
+import io.keyline.db2i.image.CodePage;
 import io.keyline.setting.Nearest;
 import io.keyline.source.Catalog;
 import io.keyline.table.NameReader;
@@ -19,6 +22,7 @@ import java.util.Collection;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.HashMap;
+import java.util.HexFormat;
 import java.util.List;
 import java.util.Map;
 import java.util.Optional;
@@ -93,6 +97,32 @@ public final class FileCatalog implements Catalog {
     }
     Collections.sort(tables);
     return new Matches(tables, passedOver);
+  }
+
+  /** Those that are gone, have lost their member or are not journaled where they were. */
+  public static List<PhysicalFile> noLongerJournaled(Sql sql, List<PhysicalFile> files) {
+    CatalogQueries queries = new CatalogQueries(sql);
+    List<PhysicalFile> lost = new ArrayList<>();
+    for (List<PhysicalFile> some :
+        files.stream().collect(Collectors.groupingBy(f -> f.member().file().library())).values()) {
+      Member first = some.get(0).member();
+      var journaled = queries.journaling(first.file().library());
+      var members =
+          queries.members(
+              first.table().schema(),
+              some.stream().map(file -> file.member().table().name()).distinct().toList());
+      for (PhysicalFile file : some) {
+        Member member = file.member();
+        JournalingRow journaling = journaled.get(member.file().name());
+        if (journaling == null
+            || !journaling.journal().equals(file.journal())
+            || members.getOrDefault(member.table().name(), List.of()).stream()
+                .noneMatch(row -> row.name().equals(member.name()))) {
+          lost.add(file);
+        }
+      }
+    }
+    return lost;
   }
 
   private static TableId named(String schema, FileRow file) {
@@ -204,6 +234,8 @@ public final class FileCatalog implements Catalog {
     var constraints = queries.constraints(schema, names);
     var indexes = queries.indexes(schema, names);
     var journaled = queries.journaling(files.get(0).object().library());
+    var storedNames =
+        queries.storedNames(schema, names(files.stream().filter(FileCatalog::varies)));
     for (FileRow file : files) {
       String name = file.id().name();
       JournalingRow journaling = journaled.get(file.object().name());
@@ -211,6 +243,10 @@ public final class FileCatalog implements Catalog {
           journaling == null
               ? new Verdict(List.of(), List.of())
               : journals.computeIfAbsent(journaling.journal(), this::judge);
+      List<Problem> problems = new ArrayList<>(verdict.problems());
+      if (!storedNames.getOrDefault(name, List.of()).stream().allMatch(inHex(file)::equals)) {
+        problems.add(otherCodePage(file));
+      }
       facts.put(
           file,
           new FileFacts(
@@ -221,9 +257,31 @@ public final class FileCatalog implements Catalog {
               constraints.getOrDefault(name, List.of()),
               indexes.getOrDefault(name, List.of()),
               journaling,
-              verdict.problems(),
+              problems,
               verdict.warnings()));
     }
+  }
+
+  /** Whether its name has a character, such as {@code $ # @}, whose byte depends on the CCSID. */
+  private static boolean varies(FileRow file) {
+    return !file.object().toString().matches("[A-Z0-9_./]+");
+  }
+
+  /** The bytes by which its entries would be recognized. */
+  private String inHex(FileRow file) {
+    CodePage names = host.programs().names();
+    HexFormat hex = HexFormat.of().withUpperCase();
+    return hex.formatHex(names.encode(file.object().name(), 10))
+        + hex.formatHex(names.encode(file.object().library(), 10));
+  }
+
+  private Problem otherCodePage(FileRow file) {
+    return new Problem(
+        HostSettings.USER,
+        "The name %s has other bytes in the CCSID of %s than on the system, so its journal entries would not be recognized."
+            .formatted(file.object(), host.user()),
+        "Run CHGUSRPRF USRPRF(%s) CCSID(n), with the CCSID that DSPFFD FILE(QSYS/QADBXREF) shows for DBXFIL."
+            .formatted(host.user()));
   }
 
   private Verdict judge(ObjectName journal) {

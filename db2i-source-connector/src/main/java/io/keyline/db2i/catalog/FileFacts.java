@@ -27,7 +27,7 @@ import org.jspecify.annotations.Nullable;
 /**
  * What the catalog holds on one physical file, and the table that follows from it.
  *
- * @param journalProblems what is wrong with its journal
+ * @param journalProblems what keeps its journal entries from being read
  */
 record FileFacts(
     FileRow file,
@@ -87,7 +87,12 @@ record FileFacts(
                         || index.member().isEmpty()
                         || index.member().equals(member.name()))
             .toList();
-    List<DeclaredKey> keys = Keys.of(columns, constraints, paths, settings);
+    List<DeclaredKey> declared = Keys.of(columns, constraints, paths, settings);
+    // An SQL table refuses invalid decimals when they are written.
+    List<DeclaredKey> keys =
+        settings.onInvalid() == InvalidDecimal.ZERO && file.isDds()
+            ? Keys.withZeroedDecimals(declared, columns)
+            : declared;
     List<Field> fields =
         columns.stream()
             .sorted(Comparator.comparingInt(ColumnRow::position))
@@ -100,6 +105,11 @@ record FileFacts(
       warnings.add(
           "%s means its member %s. Its other members are ignored, unless tables names an alias of one: %s."
               .formatted(id, member.name(), String.join(", ", ignored)));
+    }
+    if (file.accessControlled()) {
+      warnings.add(
+          "%s has row permissions or column masks. They apply to its copy and not to its journal, so the target equals it only if they let the connector's user see every row and value."
+              .formatted(id));
     }
     return new PhysicalFile(
         new TableDefinition(

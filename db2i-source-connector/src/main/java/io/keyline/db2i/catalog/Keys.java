@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
+import java.util.Set;
 import java.util.TreeMap;
 import java.util.regex.Matcher;
 import java.util.regex.Pattern;
@@ -47,6 +48,26 @@ final class Keys {
       }
     }
     return keys;
+  }
+
+  /**
+   * The keys of a DDS file whose invalid decimals become zero. The host may tell such a value from
+   * zero, so it enforces no key that holds a decimal.
+   */
+  static List<DeclaredKey> withZeroedDecimals(List<DeclaredKey> keys, List<ColumnRow> columns) {
+    Set<String> decimals =
+        columns.stream()
+            .filter(column -> column.encoding().isDecimal())
+            .map(ColumnRow::name)
+            .collect(Collectors.toSet());
+    return keys.stream()
+        .sorted(Comparator.comparing(DeclaredKey::kind))
+        .map(
+            key ->
+                key.enforced() && key.columns().stream().anyMatch(decimals::contains)
+                    ? new DeclaredKey(key.name(), DeclaredKey.Kind.DDS, key.columns())
+                    : key)
+        .toList();
   }
 
   private static DeclaredKey.Kind kind(

@@ -81,6 +81,33 @@ final class ColumnAccess {
     };
   }
 
+  boolean replacesInvalid() {
+    return field.onInvalid() != InvalidDecimal.HALT;
+  }
+
+  /** The column as it is published, for the host to group by. Invalid decimals are told by HEX. */
+  String published() {
+    if (!replacesInvalid()) {
+      return name;
+    }
+    boolean packed = field.encoding() == Encoding.PACKED;
+    String hex = "HEX(" + name + ")";
+    // Digits become 0, and the signs but F become A.
+    String shape = (packed ? "00" : "F0").repeat(field.width() - 1) + (packed ? "0S" : "S0");
+    String invalid =
+        "TRANSLATE(%s, '0000000000AAAAA', '0123456789ABCDE') NOT IN ('%s', '%s')"
+            .formatted(hex, shape.replace('S', 'A'), shape.replace('S', 'F'));
+    if (packed && field.column().type().size() % 2 == 0) {
+      invalid += " OR SUBSTR(" + hex + ", 1, 1) <> '0'";
+    }
+    return "CAST(CASE WHEN %s THEN %s ELSE %s END AS %s)"
+        .formatted(
+            invalid,
+            field.onInvalid() == InvalidDecimal.ZERO ? "0" : "NULL",
+            name,
+            field.column().sourceType());
+  }
+
   private boolean isHex() {
     return field.encoding().isDecimal()
         || (recoded && (field.width() <= LONGEST_HEX || field.encoding().isGraphic()));

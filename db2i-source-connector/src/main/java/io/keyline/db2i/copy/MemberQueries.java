@@ -101,7 +101,8 @@ final class MemberQueries {
   KeyCheck check(List<Integer> key, int maxExamples) {
     List<ColumnAccess> parts = columns(key);
     String groups = " GROUP BY " + join(parts, ColumnAccess::name, ", ");
-    String repeated = from + groups + " HAVING COUNT(*) > 1";
+    String keys = parts.stream().anyMatch(ColumnAccess::replacesInvalid) ? published(parts) : from;
+    String repeated = keys + groups + " HAVING COUNT(*) > 1";
     List<KeyCheck.Example> duplicates = examples(parts, repeated, maxExamples);
     long duplicateKeys =
         duplicates.size() < maxExamples
@@ -109,13 +110,19 @@ final class MemberQueries {
             : count(" FROM (SELECT COUNT(*) AS N" + repeated + ") AS D");
     List<ColumnAccess> nullable =
         parts.stream().filter(part -> part.field().column().nullable()).toList();
-    String withNulls = from + " WHERE " + join(nullable, part -> part.name() + " IS NULL", " OR ");
+    String withNulls = keys + " WHERE " + join(nullable, part -> part.name() + " IS NULL", " OR ");
     long nullRows = nullable.isEmpty() ? 0 : count(withNulls);
     return new KeyCheck(
         duplicateKeys,
         nullRows,
         duplicates,
         nullRows == 0 ? List.of() : examples(parts, withNulls + groups, maxExamples));
+  }
+
+  private String published(List<ColumnAccess> parts) {
+    String columns =
+        join(parts, p -> p.published() + " AS " + Sql.quote(p.field().column().name()), ", ");
+    return " FROM (SELECT " + columns + from + ") AS T";
   }
 
   private List<KeyCheck.Example> examples(List<ColumnAccess> parts, String grouped, int most) {

@@ -82,6 +82,19 @@ final class Faults {
         failure);
   }
 
+  static boolean isLock(SQLException failure) {
+    return failure.getErrorCode() == -913;
+  }
+
+  static SourceException locked(SQLException failure) {
+    return SourceException.locked(
+        new Problem(
+            "tables",
+            "Another job holds a lock: " + text(failure),
+            "If this lasts, find that job with WRKOBJLCK."),
+        failure);
+  }
+
   static boolean mayPass(SQLException failure) {
     return requireNonNullElse(failure.getSQLState(), "").startsWith("08")
         || PASSING_SQL_CODES.contains(failure.getErrorCode())

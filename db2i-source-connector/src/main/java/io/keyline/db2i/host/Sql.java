@@ -103,6 +103,9 @@ public final class Sql {
             action.run();
             return true;
           } catch (SQLException e) {
+            if (Faults.isLock(e)) {
+              throw Faults.locked(e);
+            }
             if (Faults.mayPass(e)) {
               throw e;
             }

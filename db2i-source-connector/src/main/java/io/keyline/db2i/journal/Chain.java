@@ -50,8 +50,7 @@ final class Chain {
     for (int look = 1; look <= LOOKS_FOR_NEXT; look++) {
       Optional<Receiver> next = Optional.ofNullable(receiver.next()).flatMap(api::receiver);
       if (next.isPresent() && next.get().last() > 0) {
-        ObjectName back = next.get().previous();
-        if (back != null && !back.equals(receiver.name())) {
+        if (!next.get().follows(receiver)) {
           break;
         }
         return new Link(link.run() + (next.get().first() <= receiver.last() ? 1 : 0), next.get());

@@ -9,6 +9,7 @@ import java.util.Arrays;
 final class FileEntries {
   private static final byte CODE_D = (byte) 0xC4;
   private static final int CHANGE_KIND_AT = 108;
+  private static final int NOT_LOGGED_AT = 142;
   private static final byte DELETE_ALL = (byte) 0xF3;
   private static final byte TRUNCATE = (byte) 0xF8;
   private static final int REMEMBERED_JOBS = 16;
@@ -95,6 +96,16 @@ final class FileEntries {
     return kind == DELETE_ALL || kind == TRUNCATE;
   }
 
+  /** ACTIVATE NOT LOGGED INITIALLY: no row entry is written until the transaction ends. */
+  private boolean stopsLogging() {
+    return entry.dataLength() > NOT_LOGGED_AT
+        && entry.bytes()[entry.dataAt() + NOT_LOGGED_AT] == Entry.YES;
+  }
+
+  void unlogged(FollowedTable table, Position position) {
+    invalid(table, position, "was changed under NOT LOGGED INITIALLY, which journals no row");
+  }
+
   /** The entry names the file only. The member is the one of the same job's last notice. */
   private void clearInTransaction(FollowedFiles.File file, Position position) {
     byte[] member = file.noticed.remove(entry.job());
@@ -112,8 +123,19 @@ final class FileEntries {
   private void act(EntryType type, FollowedTable table, Position position) {
     String id = transactions.of(table);
     switch (type) {
-      case CLEAR -> transactions.add(new LogEvent.Clear(id, position, table.id()));
+      case CLEAR -> {
+        if (entry.isIgnoredByApply()) {
+          invalid(table, position, "was cleared by the system, which may put rows back unseen");
+        } else {
+          transactions.add(new LogEvent.Clear(id, position, table.id()));
+        }
+      }
       case CHANGE_FILE -> {
+        if (stopsLogging()) {
+          transactions.unlogged(table);
+          unlogged(table, position);
+          return;
+        }
         if (!table.isDense()) {
           renumbered(
               table, position, "was altered, which may drop deleted records and renumber its rows");
@@ -165,6 +187,7 @@ final class FileEntries {
   }
 
   private void stop(FollowedTable table, Position position, String what, String cure) {
+    table.stopAt(position);
     Problem problem = new Problem("tables", cause(table, position, what), cure);
     transactions.add(
         new LogEvent.Invalid(transactions.of(table), position, table.id(), problem, false));

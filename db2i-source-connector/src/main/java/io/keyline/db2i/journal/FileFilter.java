@@ -19,6 +19,10 @@ final class FileFilter {
   private static final Logger LOG = LoggerFactory.getLogger(FileFilter.class);
   private static final int MOST_REFUSALS = 3;
 
+  /** A library, a file or its last member is gone, or not journaled. */
+  private static final Set<String> MISSING =
+      Set.of("CPF7060", "CPF7002", "CPF7006", "CPF9801", "CPF9810", "CPF9812", "CPF9815");
+
   private final JournalApi api;
   private List<ObjectName> wanted = List.of();
   private @Nullable Position unfilteredThrough;
@@ -54,7 +58,7 @@ final class FileFilter {
       librariesRefused = true;
       return true;
     }
-    if (!Set.of("CPF7060", "CPF7002", "CPF9801", "CPF9810", "CPF9812").contains(message.id())) {
+    if (!MISSING.contains(message.id())) {
       return false;
     }
     // No entry has explained the refusal, so the file's entries may be passing unrecognized.

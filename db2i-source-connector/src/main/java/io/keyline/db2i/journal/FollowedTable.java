@@ -21,6 +21,7 @@ final class FollowedTable {
   private final RowDecoder decoder;
   private boolean dense;
   private long lastAppended;
+  private boolean stopped;
 
   FollowedTable(Followed followed, CodePage names, Runnable invalidDecimals) {
     Capture capture = followed.capture();
@@ -48,6 +49,14 @@ final class FollowedTable {
   /** Whether work that ends there still counts for this table. */
   boolean uses(Position position) {
     return position.isAfter(since);
+  }
+
+  void stopAt(Position position) {
+    stopped |= uses(position);
+  }
+
+  boolean isStopped() {
+    return stopped;
   }
 
   boolean isMemberAt(byte[] bytes, int at) {

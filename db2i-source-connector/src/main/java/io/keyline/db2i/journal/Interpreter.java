@@ -1,5 +1,6 @@
 package io.keyline.db2i.journal;
 
+import io.keyline.db2i.catalog.PhysicalFile;
 import io.keyline.db2i.host.ObjectName;
 import io.keyline.db2i.image.Bytes;
 import io.keyline.db2i.image.CodePage;
@@ -66,12 +67,15 @@ public final class Interpreter {
     switch (type) {
       case INSERT, BEFORE_UPDATE, UPDATE, DELETE, UNDO_INSERT, BEFORE_UNDO, UNDO ->
           readRow(type, position);
-      case COMMIT -> transactions.commit(position);
+      case COMMIT -> commit(position);
       case ROLLBACK -> {
         if (entry.flag() == 1 || entry.flag() == 3) {
           abandon(position);
-        } else {
+        } else if (transactions.unloggedTables().isEmpty()) {
           transactions.rollback(position);
+        } else {
+          discardAll(position);
+          commit(position);
         }
       }
       case ROLLBACK_CUT_SHORT -> abandon(position);
@@ -121,7 +125,7 @@ public final class Interpreter {
   /** Some of the transaction's changes stand, and the journal does not say which. */
   private void abandon(Position position) {
     List<FollowedTable> touched = transactions.touched(files.tables());
-    transactions.rollbackTo(new Position(position.major(), 0, position.detail()));
+    discardAll(position);
     for (FollowedTable table : touched) {
       objects.invalid(
           table, position, "may keep part of a transaction whose rollback was cut short");
@@ -129,8 +133,23 @@ public final class Interpreter {
     transactions.commit(position);
   }
 
+  private void discardAll(Position position) {
+    transactions.rollbackTo(new Position(position.major(), 0, position.detail()));
+  }
+
+  /** No rollback takes back what was not journaled, so that is said again at the end. */
+  private void commit(Position position) {
+    transactions.unloggedTables().forEach(table -> objects.unlogged(table, position));
+    transactions.commit(position);
+  }
+
   /** The files that the host is to filter on. */
   List<ObjectName> files() {
     return files.present();
+  }
+
+  /** The members that no entry has taken away. */
+  List<PhysicalFile> expected() {
+    return files.tables().stream().filter(t -> !t.isStopped()).map(FollowedTable::file).toList();
   }
 }

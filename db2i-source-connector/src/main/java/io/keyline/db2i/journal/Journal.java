@@ -37,10 +37,13 @@ public final class Journal implements Log {
   private final JournalApi api;
   private final Chain chain;
   private @Nullable Position newest;
+  private @Nullable Gap gap;
   private Position lastFloor = new Position(0, 0, "");
   private volatile long cacheWaitNanos;
   private String lastDetail = "";
   private ObjectName lastReceiver = new ObjectName("", "");
+
+  private record Gap(Problem problem, long runAfter) {}
 
   public Journal(
       Host host,
@@ -98,9 +101,21 @@ public final class Journal implements Log {
     } catch (LogGapException e) {
       // The readers report the gap. What starts now has to come after all that they have read.
       link = chain.attached(requireNonNull(known).major() + RUNS_OVER_A_GAP);
+      gap = new Gap(e.problem(), link.run());
     }
     passed(link.at(link.receiver().last()));
     return link;
+  }
+
+  /**
+   * A reader may have left a receiver just before it was deleted. Its positions would then lie
+   * before every head from here on, and its changes be taken for old ones.
+   */
+  private void readerReached(Position position) {
+    if (gap != null && position.major() < gap.runAfter()) {
+      throw new LogGapException(gap.problem());
+    }
+    passed(position);
   }
 
   private void passed(Position position) {
@@ -120,8 +135,9 @@ public final class Journal implements Log {
       links.addFirst(earlier.get());
     }
     TreeMap<Long, Position> open = new TreeMap<>();
+    // The attached receiver's flag may be older than its last entry, so that one is always read.
     links.stream()
-        .dropWhile(link -> !link.receiver().pending())
+        .dropWhile(link -> !link.receiver().pending() && !link.receiver().isAttached())
         .forEach(link -> trackTransactions(link, open));
     lastFloor =
         open.isEmpty() ? attached.at(attached.receiver().last()) : open.firstEntry().getValue();
@@ -149,7 +165,10 @@ public final class Journal implements Log {
       next = page.continues() && page.size() > 0 ? page.continuation() : end + 1;
     }
     // A transaction may have begun among the entries that are still cached.
-    if (receiver.isAttached() && seen < receiver.last() && api.attributes().caches()) {
+    if (receiver.isAttached()
+        && seen < receiver.last()
+        && api.attributes().caches()
+        && api.receiver(receiver.name()).map(Receiver::pending).orElse(true)) {
       open.put(seen + 1, link.at(seen));
     }
   }
@@ -177,7 +196,8 @@ public final class Journal implements Log {
         () -> new PageFetcher(own, settings, this::cacheWaitNanos, after),
         interpreter,
         host.clock(),
-        this::passed);
+        this::readerReached,
+        new FileWatch(host.sql(), settings.watchMillis()));
   }
 
   private long cacheWaitNanos() {

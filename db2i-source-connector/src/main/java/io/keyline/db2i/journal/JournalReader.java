@@ -7,6 +7,7 @@ import io.keyline.db2i.host.Programs;
 import io.keyline.source.LogBatch;
 import io.keyline.source.LogReader;
 import io.keyline.source.Position;
+import java.time.ZoneId;
 import java.time.ZoneOffset;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -23,6 +24,7 @@ final class JournalReader implements LogReader {
   private final Interpreter interpreter;
   private final HostClock clock;
   private final Consumer<Position> progress;
+  private final FileWatch watch;
   private final ExecutorService ahead = Host.thread("keyline-ibmi-journal");
   private @Nullable PageFetcher fetcher;
   private @Nullable CompletableFuture<PageFetcher.Fetched> underWay;
@@ -33,12 +35,14 @@ final class JournalReader implements LogReader {
       Supplier<PageFetcher> begin,
       Interpreter interpreter,
       HostClock clock,
-      Consumer<Position> progress) {
+      Consumer<Position> progress,
+      FileWatch watch) {
     this.job = job;
     this.begin = begin;
     this.interpreter = interpreter;
     this.clock = clock;
     this.progress = progress;
+    this.watch = watch;
     files = interpreter.files();
   }
 
@@ -53,12 +57,13 @@ final class JournalReader implements LogReader {
     underWay =
         fetched.atHead() ? null : CompletableFuture.supplyAsync(() -> pages.fetch(filter), ahead);
     progress.accept(fetched.reached());
-    if (fetched.page().size() == 0) {
-      return interpreter.read(fetched.page(), fetched.reached(), ZoneOffset.UTC, fetched.atHead());
+    boolean empty = fetched.page().size() == 0;
+    ZoneId zone = empty ? ZoneOffset.UTC : clock.zone();
+    LogBatch batch = interpreter.read(fetched.page(), fetched.reached(), zone, fetched.atHead());
+    files = empty ? files : interpreter.files();
+    if (fetched.atHead()) {
+      watch.lookIfDue(interpreter::expected);
     }
-    LogBatch batch =
-        interpreter.read(fetched.page(), fetched.reached(), clock.zone(), fetched.atHead());
-    files = interpreter.files();
     return batch;
   }
 

@@ -1,11 +1,16 @@
 package io.keyline.db2i.journal;
 
+import io.keyline.capture.SourceSettings;
 import io.keyline.setting.SettingGroup;
 import org.apache.kafka.common.config.AbstractConfig;
 import org.apache.kafka.common.config.ConfigDef;
 
-/** How much one journal call may ask for. */
-public record JournalSettings(int bufferBytes, long scanEntries) {
+/**
+ * How much one journal call may ask for.
+ *
+ * @param watchMillis how often the catalog is asked whether the files are still journaled
+ */
+public record JournalSettings(int bufferBytes, long scanEntries, long watchMillis) {
   static final String BUFFER_BYTES = "journal.buffer.bytes";
   static final String SCAN_ENTRIES = "journal.scan.entries";
   static final int SMALLEST_BUFFER = 64 << 10;
@@ -14,7 +19,10 @@ public record JournalSettings(int bufferBytes, long scanEntries) {
   static final int LARGEST_BUFFER = 15 << 20;
 
   public JournalSettings(AbstractConfig config) {
-    this(config.getInt(BUFFER_BYTES) & -16, config.getLong(SCAN_ENTRIES));
+    this(
+        config.getInt(BUFFER_BYTES) & -16,
+        config.getLong(SCAN_ENTRIES),
+        config.getLong(SourceSettings.TABLES_REFRESH));
   }
 
   public static void define(ConfigDef definition) {

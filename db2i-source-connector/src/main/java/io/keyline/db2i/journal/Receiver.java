@@ -28,6 +28,11 @@ record Receiver(
     return status >= '1' && status <= '3';
   }
 
+  /** Names are used again, so one that names no receiver before it has to go on in its sequence. */
+  boolean follows(Receiver earlier) {
+    return previous == null ? first == earlier.last + 1 : previous.equals(earlier.name);
+  }
+
   /** The detail of a position in it. This is stored in offsets. */
   String identity() {
     return attachedAt + " " + name;

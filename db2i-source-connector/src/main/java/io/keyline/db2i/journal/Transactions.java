@@ -35,7 +35,8 @@ final class Transactions {
   private static final class Open {
     final String id;
     final Set<FollowedTable> tables = new LinkedHashSet<>();
-    final List<LogEvent> undone = new ArrayList<>();
+    final Set<FollowedTable> unlogged = new LinkedHashSet<>();
+    final List<LogEvent.Undo> undone = new ArrayList<>();
     final List<FollowedFiles.File> cleared = new ArrayList<>();
 
     Open(String id) {
@@ -125,6 +126,20 @@ final class Transactions {
     }
   }
 
+  void unlogged(FollowedTable table) {
+    if (entry.cycle() != 0) {
+      opened().unlogged.add(table);
+    }
+  }
+
+  /** The tables whose changes the entry's transaction has kept out of the journal. */
+  List<FollowedTable> unloggedTables() {
+    Open transaction = open.get(entry.cycle());
+    return transaction == null || transaction.unlogged.isEmpty()
+        ? List.of()
+        : List.copyOf(transaction.unlogged);
+  }
+
   void commit(Position position) {
     Open transaction = ended();
     if (transaction != null) {
@@ -144,6 +159,10 @@ final class Transactions {
   void rollbackTo(Position savepoint) {
     if (isKnown()) {
       Open transaction = opened();
+      // What was undone before the savepoint was set is not covered by it.
+      transaction.undone.stream()
+          .filter(undo -> !undo.position().isAfter(savepoint))
+          .forEach(events::add);
       dropUndone(transaction);
       events.add(new LogEvent.RollbackTo(transaction.id, savepoint));
     }

@@ -26,7 +26,7 @@ import org.junit.jupiter.params.provider.CsvSource;
 class DescriptionTest {
   private static final TableId ID = new TableId("L", "T");
   private static final FileRow FILE =
-      new FileRow(ID, new ObjectName("L", "T"), "P", false, new TableId("", ""), "");
+      new FileRow(ID, new ObjectName("L", "T"), "P", false, new TableId("", ""), "", false);
   private static final ColumnRow A =
       new ColumnRow("A", "A", "INTEGER", 4, 0, 0, false, 1, 4, "", false);
   private static final ColumnRow B =
@@ -35,6 +35,7 @@ class DescriptionTest {
       new ColumnRow("C", "C", "CHAR", 2, 0, 37, false, 8, 2, "", false);
 
   private List<MemberRow> members = List.of(new MemberRow("T", false, "1", 0, 0));
+  private FileRow file = FILE;
   private List<IndexRow> indexes = List.of();
   private Map<String, String> config = Map.of();
 
@@ -46,7 +47,7 @@ class DescriptionTest {
             new AbstractConfig(definition, config), new TableSettings(config, Set.of()));
     JournalingRow journaling = new JournalingRow(new ObjectName("L", "J"), true);
     return new FileFacts(
-            FILE,
+            file,
             true,
             List.of(columns),
             members,
@@ -130,5 +131,27 @@ class DescriptionTest {
     String zeroing = table(A, B).fingerprint();
     config = Map.of("invalid.decimal", "NULL");
     assertThat(table(A, B).since(zeroing)).isEqualTo(new SourceTable.Compatible(true));
+  }
+
+  @Test
+  void warnsOfRowPermissionsAndMasks() {
+    file = new FileRow(ID, FILE.object(), "T", false, FILE.base(), "", true);
+    assertThat(table(A).warnings()).singleElement().asString().contains("row permissions");
+  }
+
+  @Test
+  void aDdsFileEnforcesNoDecimalKeyWhoseInvalidValuesBecomeZero() {
+    config = Map.of("invalid.decimal", "zero");
+    indexes =
+        List.of(
+            new IndexRow("I", "T", "LOGICAL", "UNIQUE", false, "A"),
+            new IndexRow("T", "T", "PHYSICAL", "UNIQUE", false, "B, C"));
+    assertThat(table(A, B, C).definition().keys())
+        .map(key -> key.enforced())
+        .containsExactly(true, false);
+    file = new FileRow(ID, FILE.object(), "T", false, FILE.base(), "", false);
+    assertThat(table(A, B, C).definition().keys())
+        .map(key -> key.enforced())
+        .containsExactly(true, true);
   }
 }

@@ -257,4 +257,45 @@ class InterpreterTest {
         .doesNotContain("Remember", "Renumbered");
     assertThat(read(row("R/PT", 7, 0), of("D/CG"))).contains("Remember", "Renumbered");
   }
+
+  private static RawEntry notLogged() {
+    return of("D/CG").cycle(1).data(RawEntry.padded(" ".repeat(142) + "1", 200));
+  }
+
+  @Test
+  void asksForACopyAfterUnloggedWorkEvenIfASavepointIsRolledBackTo() {
+    byte[] savepoint = "00000000000000000001".getBytes(RawEntry.EBCDIC);
+    assertThat(
+            read(
+                of("C/SB").cycle(1),
+                of("F/EJ").bits(0x10),
+                notLogged(),
+                of("C/SU").cycle(1).data(savepoint),
+                of("C/CM").cycle(1)))
+        .containsExactly("Recopy", "RollbackTo 1", "Recopy", "Commit");
+  }
+
+  @Test
+  void asksForACopyAfterUnloggedWorkIsRolledBack() {
+    assertThat(read(notLogged(), of("C/RB").cycle(1)))
+        .containsExactly("Recopy", "RollbackTo 0", "Recopy", "Commit");
+  }
+
+  @Test
+  void doesNotEmptyTheTargetForAClearThatIsNotToBeApplied() {
+    assertThat(read(of("F/CR").bits(0x10))).containsExactly("Recopy", "Commit");
+  }
+
+  @Test
+  void keepsAnUndoThatCameBeforeTheSavepoint() {
+    byte[] savepoint = "00000000000000000003".getBytes(RawEntry.EBCDIC);
+    assertThat(
+            read(
+                row("R/PT", 1, 5).cycle(1),
+                row("R/DR", 1, 5).cycle(1),
+                of("C/SB").cycle(1),
+                of("C/SU").cycle(1).data(savepoint),
+                of("C/CM").cycle(1)))
+        .containsExactly("INSERT null>[5]", "Undo INSERT 1", "RollbackTo 3", "Commit");
+  }
 }

@@ -73,4 +73,19 @@ class JournalPartsTest {
     byte[] entry = RawEntry.row("R/PT", 1, 1).object("A§", "A§").bytes(1);
     assertThat(Tables.read(german, RawEntry.buffer(List.of(entry))).events()).hasSize(2);
   }
+
+  @Test
+  void aReceiverThatNamesNoneBeforeItFollowsOnlyInSequence() {
+    ObjectName one = new ObjectName("L", "R1");
+    ObjectName two = new ObjectName("L", "R2");
+    Receiver earlier = new Receiver(one, "1", '2', 1, 9, false, null, two);
+    assertThat(
+            Stream.of(
+                    new Receiver(two, "2", '1', 1, 5, false, one, null),
+                    new Receiver(two, "2", '1', 10, 15, false, null, null),
+                    new Receiver(two, "2", '1', 50, 55, false, null, null),
+                    new Receiver(two, "2", '1', 10, 15, false, new ObjectName("L", "R3"), null))
+                .map(next -> next.follows(earlier)))
+        .containsExactly(true, true, false, false);
+  }
 }

@@ -13,18 +13,18 @@ import java.util.stream.Stream;
 import javax.net.ssl.KeyManagerFactory;
 import javax.net.ssl.SSLContext;
 
-/** A self-signed certificate for the loopback address, made by the JDK's keytool. */
+/** A self-signed certificate made by the JDK's keytool. */
 record Certificate(SSLContext context, Path trustStore, String password) {
   private static final String ALIAS = "host";
 
-  static Certificate generate() {
+  static Certificate generate(String names) {
     try {
       Path folder = Files.createTempDirectory("ibmi-tls");
       Path keys = folder.resolve("keys.p12");
       Path trust = folder.resolve("trust.p12");
       Stream.of(folder, keys, trust).forEach(path -> path.toFile().deleteOnExit());
       String password = Users.newPassword();
-      runKeytool(keys, password);
+      runKeytool(keys, password, names);
       KeyStore keyStore = KeyStore.getInstance(keys.toFile(), password.toCharArray());
       KeyStore trustStore = KeyStore.getInstance("PKCS12");
       trustStore.load(null, null);
@@ -43,12 +43,12 @@ record Certificate(SSLContext context, Path trustStore, String password) {
     }
   }
 
-  private static void runKeytool(Path keys, String password) throws IOException {
+  private static void runKeytool(Path keys, String password, String names) throws IOException {
     List<String> command = new ArrayList<>();
     command.add(Path.of(System.getProperty("java.home"), "bin", "keytool").toString());
     command.addAll(
         List.of("-genkeypair", "-alias", ALIAS, "-keyalg", "EC", "-dname", "CN=localhost"));
-    command.addAll(List.of("-ext", "SAN=ip:127.0.0.1,dns:localhost", "-keystore", keys.toString()));
+    command.addAll(List.of("-ext", "SAN=" + names, "-keystore", keys.toString()));
     command.addAll(List.of("-storetype", "PKCS12", "-storepass:env", "STORE_PASSWORD"));
     ProcessBuilder builder = new ProcessBuilder(command).redirectErrorStream(true);
     builder.environment().put("STORE_PASSWORD", password);

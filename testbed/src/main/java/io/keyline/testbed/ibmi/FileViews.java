@@ -131,6 +131,7 @@ final class FileViews {
         .with("COLUMN_COUNT INTEGER", t -> t.file == null ? 0 : t.file.format.fields.size())
         .with("ROW_LENGTH INTEGER", t -> t.file == null ? 0 : t.file.format.length())
         .with("LAST_ALTERED_TIMESTAMP TIMESTAMP", t -> t.file == null ? null : t.file.altered)
+        .with("CONTROL CHAR(1)", t -> " ")
         .with("BASE_TABLE_CATALOG VARCHAR(18)", t -> null)
         .with("BASE_TABLE_SCHEMA VARCHAR(128)", t -> t.alias == null ? null : t.alias.schema())
         .with("BASE_TABLE_NAME VARCHAR(128)", t -> t.alias == null ? null : t.alias.table())

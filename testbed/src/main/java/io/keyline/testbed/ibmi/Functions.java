@@ -90,6 +90,7 @@ final class Functions {
           Expr.of(
               name + "(" + Expr.list(arguments) + ")",
               DataType.string(Kind.CLOB, 1 << 24, type.ccsid()));
+      case "TRANSLATE" -> translate(arguments);
       case "CONCAT" -> concat(asString(first), asString(arguments.get(arguments.size() - 1)));
       case "LENGTH", "OCTET_LENGTH" ->
           Expr.of(
@@ -118,6 +119,14 @@ final class Functions {
     return trimsBytes
         ? Expr.of(sql, DataType.varchar(type.length())).cast(result)
         : Expr.of(sql, result);
+  }
+
+  /** Db2 takes the new characters before the old ones. */
+  private Expr translate(List<Expr> arguments) {
+    if (arguments.size() != 3) {
+      throw SqlError.unknown("TRANSLATE with " + arguments.size() + " arguments");
+    }
+    return onText("TRANSLATE", List.of(arguments.get(0), arguments.get(2), arguments.get(1)));
   }
 
   private Expr concat(Expr left, Expr right) {

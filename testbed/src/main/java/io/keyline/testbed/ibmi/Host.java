@@ -56,7 +56,7 @@ final class Host {
         return work.get();
       } catch (SqlError e) {
         long left = deadline - System.nanoTime();
-        if (e.code != -913 || left <= 0) {
+        if (e.code != -913 || e.immediate || left <= 0) {
           throw e;
         }
         try {

@@ -60,11 +60,28 @@ public final class IbmiStandIn implements SourceStandIn {
   /** Opens a second port, which serves the same host through TLS. */
   public synchronized TlsEndpoint tls() {
     if (tls == null) {
-      Certificate certificate = Certificate.generate();
-      int securePort = listener.listen(certificate.context().getServerSocketFactory());
-      tls = new TlsEndpoint(securePort, certificate.trustStore(), certificate.password());
+      tls = tlsAs("ip:127.0.0.1,dns:localhost");
     }
     return tls;
+  }
+
+  /** Opens another TLS port, whose certificate holds these names, written as for keytool. */
+  public TlsEndpoint tlsAs(String names) {
+    Certificate certificate = Certificate.generate(names);
+    int securePort = listener.listen(certificate.context().getServerSocketFactory());
+    return new TlsEndpoint(securePort, certificate.trustStore(), certificate.password());
+  }
+
+  /** Sets the CCSID that sign-ons report for the profile. Object names stay in the system's. */
+  public void profileCcsid(int ccsid) {
+    listener.profileCcsid = ccsid;
+  }
+
+  /** Takes or releases another job's exclusive lock on a file, which holds up every query. */
+  public void lock(String library, String file, boolean held) {
+    synchronized (host) {
+      operator.member(library, file).file.locked = held;
+    }
   }
 
   /** In auto-commit there is no commitment control, as is jt400's default. */

@@ -20,6 +20,7 @@ final class Listener implements AutoCloseable {
   final Users users = new Users();
   final Counters counters = new Counters();
 
+  volatile int profileCcsid = Ebcdic.HOST_CCSID;
   private final Host host;
   private final List<ServerSocket> sockets = new CopyOnWriteArrayList<>();
   private final Set<Session> sessions = ConcurrentHashMap.newKeySet();

@@ -20,6 +20,7 @@ final class PhysicalFile {
   List<AccessPath> paths;
   LocalDateTime altered = created;
   @Nullable Journal journal;
+  boolean locked;
   boolean bothImages;
   boolean reusesSlots;
   boolean source;

@@ -22,7 +22,6 @@ final class Selection {
   private final Map<String, Boolean> codes = new HashMap<>();
 
   private final Set<String> types = new HashSet<>();
-  private final Set<String> libraries = new HashSet<>();
   private final Set<Integer> wholeFiles = new HashSet<>();
   private final Set<Integer> files = new HashSet<>();
   private final Set<Integer> members = new HashSet<>();
@@ -63,7 +62,12 @@ final class Selection {
   private void addFile(Job job, ObjectName name, String memberName) {
     Library library = host.library(name.library());
     if (name.name().equals("*ALL")) {
-      libraries.add(library.systemName);
+      for (PhysicalFile file : library.files) {
+        if (file.journal == journal) {
+          JournalApi.requireAuthority(job, file.name());
+          wholeFiles.add(file.id);
+        }
+      }
       return;
     }
     PhysicalFile file =
@@ -225,7 +229,6 @@ final class Selection {
     int file = ByteBuffer.wrap(header).getInt(Entry.FILE_ID);
     int member = ByteBuffer.wrap(header).getInt(Entry.MEMBER_ID);
     return wholeFiles.contains(file)
-        || (member == 0 ? files.contains(file) : members.contains(member))
-        || libraries.contains(Ebcdic.text(header, Entry.OBJECT + 10, 10));
+        || (member == 0 ? files.contains(file) : members.contains(member));
   }
 }

@@ -95,7 +95,7 @@ final class Session implements Runnable {
       case 0x7004 -> {
         byte[] date = new Bytes().int16(2024).raw(new byte[] {1, 2, 3, 4, 5, 0}).toArray();
         Bytes body = new Bytes().int32(signOn(request)).item(0x1106, date).item(0x1107, date);
-        reply(request, 0xF004, body.item(0x1114, new Bytes().int32(Ebcdic.HOST_CCSID)));
+        reply(request, 0xF004, body.item(0x1114, new Bytes().int32(listener.profileCcsid)));
       }
       case 0x7002 ->
           reply(request, 0xF002, new Bytes().int32(signOn(request)).item(0x111F, jobName()));

@@ -3,6 +3,7 @@ package io.keyline.testbed.ibmi;
 /** A failed statement, with the SQLCODE and SQLSTATE that Db2 for i gives. */
 final class SqlError extends RuntimeException {
   final int code;
+  boolean immediate;
   final String state;
 
   SqlError(int code, String state, String message) {
@@ -25,6 +26,13 @@ final class SqlError extends RuntimeException {
 
   static SqlError inUse(Object name) {
     return new SqlError(-913, "57033", "Row or object " + name + " type *FILE in use.");
+  }
+
+  /** A lock on a whole file, for which a job does not wait under WAITFILE(*IMMED). */
+  static SqlError fileInUse(Object name) {
+    SqlError error = inUse(name);
+    error.immediate = true;
+    return error;
   }
 
   static SqlError mapping(String detail) {

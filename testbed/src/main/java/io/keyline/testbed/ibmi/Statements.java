@@ -84,6 +84,11 @@ final class Statements {
     if (compilation.describesOnly()) {
       return new Result(query.outputs(), List.of(), 0);
     }
+    for (Member member : compilation.membersRead) {
+      if (member.file.locked) {
+        throw SqlError.fileInUse(member.file.name());
+      }
+    }
     if (isolation == Job.Isolation.COMMITTED_READS) {
       // As a scan would: any row that another transaction has changed holds the reader up.
       compilation.membersRead.forEach(member -> member.requireNoOtherJob(job));

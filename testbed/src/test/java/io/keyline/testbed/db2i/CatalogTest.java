@@ -2,6 +2,7 @@ package io.keyline.testbed.db2i;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyline.testbed.ibmi.IbmiStandIn;
 import java.util.List;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
@@ -150,5 +151,21 @@ class CatalogTest extends Db2iCase {
     sql("INSERT INTO LIB.A1 VALUES (10, 'logged')");
     awaitIds("T", "1", "10");
     awaitIds("A3");
+  }
+
+  @Test
+  void refusesANameWhoseBytesDifferInTheProfilesCodePage() {
+    IbmiStandIn host = standIn();
+    keyed("T");
+    keyed("A@");
+    host.profileCcsid(273);
+    try {
+      assertThat(validate("tables=LIB.T,LIB.A@"))
+          .singleElement()
+          .asString()
+          .contains("A@ has other bytes", "CHGUSRPRF");
+    } finally {
+      host.profileCcsid(37);
+    }
   }
 }

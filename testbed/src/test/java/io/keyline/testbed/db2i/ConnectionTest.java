@@ -15,6 +15,8 @@ import java.nio.file.Path;
 import java.security.KeyStore;
 import java.util.Arrays;
 import java.util.Base64;
+import java.util.List;
+import java.util.function.Function;
 import java.util.stream.Stream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.api.io.TempDir;
@@ -154,5 +156,46 @@ class ConnectionTest extends Db2iCase {
     host.cutConnections();
     assertStillFollowed("T");
     assertThat(operations("T")).isEqualTo("SSSUUUDI");
+  }
+
+  @Test
+  void refusesATrustedCertificateOfAnotherHostUnlessToldNotToCheck() {
+    keyed("T");
+    IbmiStandIn.TlsEndpoint other = standIn().tlsAs("dns:other.invalid");
+    Function<Boolean, List<String>> problems =
+        verify ->
+            validate(
+                onPort(
+                    other.port(),
+                    "connection.tls=true",
+                    "connection.tls.verify.hostname=" + verify,
+                    "connection.tls.truststore=" + other.trustStore(),
+                    "connection.tls.truststore.password=" + other.trustStorePassword()));
+    assertThat(problems.apply(true))
+        .singleElement()
+        .asString()
+        .contains("is not trusted", "a name that the certificate holds");
+    assertThat(problems.apply(false)).isEmpty();
+  }
+
+  @Test
+  void aLockedFileHoldsUpOnlyItsOwnCopyOrCheck() {
+    IbmiStandIn host = standIn();
+    keyed("T");
+    keyed("COPIED");
+    keyless("CHECKED");
+    host.lock(library, "COPIED", true);
+    host.lock(library, "CHECKED", true);
+    start(
+        "tables=LIB.T,LIB.COPIED,LIB.CHECKED",
+        "table.LIB.CHECKED.key=columns(ID)",
+        "retry.timeout.ms=0");
+    assertStillFollowed("T");
+    assertThat(records("COPIED")).isEmpty();
+    assertThat(records("CHECKED")).isEmpty();
+    host.lock(library, "COPIED", false);
+    host.lock(library, "CHECKED", false);
+    awaitEqual("COPIED");
+    awaitEqual("CHECKED");
   }
 }

@@ -1,10 +1,20 @@
 package io.keyline.testbed.db2i;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyline.capture.SourceConfig;
+import io.keyline.db2i.Db2iDriver;
+import io.keyline.key.KeyFunctions;
+import io.keyline.source.Log;
+import io.keyline.source.LogGapException;
+import io.keyline.source.LogReader;
+import io.keyline.source.Position;
+import io.keyline.source.Source;
 import io.keyline.testbed.SourceRun;
 import io.keyline.testbed.ibmi.IbmiStandIn;
 import java.util.List;
+import java.util.Map;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -129,10 +139,7 @@ class ReceiversTest extends Db2iCase {
   @Test
   void filtersOnTheHostWithMoreThan300Files() {
     IbmiStandIn host = standIn();
-    keyed("T");
-    for (int i = 0; i < 301; i++) {
-      sql("CREATE TABLE LIB.F" + i + " (ID INTEGER)");
-    }
+    manyFiles();
     String other = library.replace("KL", "KN");
     sql("CREATE SCHEMA " + other, "CREATE TABLE " + other + ".NOISE (V CHAR(3000))");
     cl("ENDJRNPF FILE(" + other + "/NOISE)", "STRJRNPF FILE(" + other + "/NOISE) JRN(LIB/QSQJRN)");
@@ -142,5 +149,77 @@ class ReceiversTest extends Db2iCase {
     sql("INSERT INTO LIB.F300 VALUES (1)");
     awaitEqual("F300");
     assertThat(host.journalCalls() - calls).isLessThan(10);
+  }
+
+  private void manyFiles() {
+    keyed("T");
+    for (int i = 0; i < 301; i++) {
+      sql("CREATE TABLE LIB.F" + i + " (ID INTEGER)");
+    }
+  }
+
+  @Test
+  void noticesAnEndOfJournalingThatALibraryFilterHides() {
+    standIn();
+    manyFiles();
+    start("tables=LIB.*", "snapshot.mode=never", "tables.refresh.interval.ms=1000");
+    cl("ENDJRNPF FILE(LIB/T)");
+    assertThat(awaitHalted("T")).contains("is not journaled");
+    sql("INSERT INTO LIB.F300 VALUES (1)");
+    awaitEqual("F300");
+  }
+
+  @Test
+  void readsTheWholeJournalIfALibraryFilterLacksAuthority() {
+    IbmiStandIn host = standIn();
+    manyFiles();
+    keyed("SECRET");
+    host.withholdAuthority(library, "SECRET");
+    start("tables=LIB.*", "tables.exclude=LIB.SECRET", "snapshot.mode=never");
+    sql("DELETE FROM LIB.SECRET WHERE ID = 1", "INSERT INTO LIB.F300 VALUES (1)");
+    awaitEqual("F300");
+    assertThat(records("SECRET")).isEmpty();
+  }
+
+  private Source openSource() {
+    Map<String, String> settings = settings("name=test", "topic.prefix=test", "tables=LIB.T");
+    settings.putAll(database.connectorSettings());
+    return new SourceConfig(new Db2iDriver(), settings, KeyFunctions.load()).openSource();
+  }
+
+  @Test
+  void aReaderThatHasLeftADeletedReceiverReportsTheGapThatTheHeadMet() {
+    standIn();
+    keyed("T");
+    try (Source source = openSource()) {
+      Log log = source.log(here("LIB/QSQJRN"), null);
+      Position start = log.head();
+      cl(SWAP);
+      Position last = source.log(here("LIB/QSQJRN"), start).head();
+      cl("DLTJRNRCV JRNRCV(LIB/QSQJRN0001) DLTOPT(*IGNINQMSG)");
+      assertThat(log.head().major()).isGreaterThan(last.major());
+      try (LogReader reader = log.open(last, List.of())) {
+        assertThatThrownBy(reader::read).isInstanceOf(LogGapException.class);
+      }
+    }
+  }
+
+  @ParameterizedTest
+  @ValueSource(ints = {0, 2})
+  void theFloorLiesBeforeAnOpenTransaction(int swaps) {
+    IbmiStandIn host = standIn();
+    keyed("T");
+    try (Source source = openSource()) {
+      Position before = source.log(here("LIB/QSQJRN"), null).head();
+      sql("BEGIN", "INSERT INTO LIB.T VALUES (4, 'open')");
+      for (int i = 0; i < swaps; i++) {
+        host.switchLog();
+      }
+      Log log = source.log(here("LIB/QSQJRN"), null);
+      assertThat(log.floor().minor()).isBetween(before.minor(), before.minor() + 1);
+      assertThat(log.floor().detail()).isEqualTo(before.detail());
+      sql("COMMIT");
+      assertThat(log.floor()).isEqualTo(log.head());
+    }
   }
 }

@@ -208,4 +208,28 @@ class TypesTest extends Db2iCase {
     assertThat(run.rows(table("T")).get(0).containsKey("BODY")).isEqualTo(excluded.isEmpty());
     assertThat(standIn().pointerHandles()).isZero();
   }
+
+  @ParameterizedTest
+  @CsvSource({"3, S, 404040, ''", "3, S, F1C2F3, UNIQUE", "3, P, 4040, UNIQUE", "2, P, 100F, ''"})
+  void theKeyCheckSeesThatAnInvalidDecimalBecomesZero(
+      String digits, String type, String hex, String keywords) {
+    standIn();
+    ddsFile("T", "", keywords, field("ID", digits, type, "0"), key("ID"));
+    journal("T");
+    sql("INSERT INTO LIB.T VALUES (X'" + hex + "')", "INSERT INTO LIB.T VALUES (12), (-12)");
+    start("invalid.decimal=zero", "key=columns(ID)");
+    assertThat(run.lines(table("T"), "ID")).containsExactlyInAnyOrder("0", "12", "-12");
+    run.close();
+    sql("INSERT INTO LIB.T VALUES (0)");
+    launch("invalid.decimal=zero", "key=columns(ID)");
+    assertThat(awaitHalted("T")).contains("1 key value occurs", "ID=0 (2 rows)");
+  }
+
+  @Test
+  void readsXmlAgainAsText() {
+    sql("CREATE TABLE LIB.T (ID INTEGER, DOC XML, V VARCHAR(10))");
+    assertCopiedEqualsLogged(
+        () -> sql("INSERT INTO LIB.T VALUES (1, '<a>é</a>', 'x'), (2, NULL, 'y')"), 2);
+    assertThat(run.lines(table("T"), "ID", "DOC", "V")).containsExactly("1|<a>é</a>|x", "2|NULL|y");
+  }
 }
