@@ -11,6 +11,7 @@ import io.keyline.testbed.Checkout;
 import io.keyline.testbed.DatabaseKind;
 import io.keyline.testbed.Folders;
 import io.keyline.testbed.Json;
+import io.keyline.testbed.cli.AvroCommands;
 import io.keyline.testbed.cluster.ConnectCluster;
 import io.keyline.testbed.cluster.TestBed;
 import io.keyline.testbed.cluster.WorkerOptions;
@@ -141,6 +142,8 @@ class AvroIT {
         "4|" + full + "|NULL",
         "5|" + full + "|added");
     pipeline.expectRows("under its name", "SELECT COUNT([@NEW$]) FROM {s}.[" + TABLE + "]", "1");
+
+    AvroCommands.check(stage, pipeline, topic, registry.confluentApi());
 
     List<Framed> records = Framed.readAll(stage.bed().broker(), topic);
     checkSchemas(topic, records);
