@@ -38,6 +38,8 @@ import java.util.Properties;
 import java.util.concurrent.CompletableFuture;
 import java.util.regex.MatchResult;
 import java.util.regex.Pattern;
+import org.apache.kafka.clients.admin.Admin;
+import org.apache.kafka.common.config.ConfigResource;
 import org.junit.jupiter.api.io.TempDir;
 import org.junit.jupiter.api.parallel.Execution;
 import org.junit.jupiter.api.parallel.ExecutionMode;
@@ -183,7 +185,14 @@ class InstallIT {
     stage.create(CUSTOMER, ORDHDR.withPrimaryKey(ORDER_KEY));
     Pipeline pipeline = stage.pipeline(CUSTOMER, ORDHDR);
     pipeline.sink().set("on.table.error", "pause").set(ORDHDR, "on.duplicate.key", "fail");
+    String topics = pipeline.source().settings().get("topic.prefix") + "." + stage.schema() + ".";
+    bed.example("ibmi-source-library.json", IBMI).entrySet().stream()
+        .filter(setting -> setting.getKey().startsWith("topic.creation."))
+        .forEach(setting -> pipeline.source().set(setting.getKey(), setting.getValue()));
+    pipeline.source().set("topic.creation.busy.include", topics + "ORDHDR");
     pipeline.deploy().expectEqual(CUSTOMER, ORDHDR);
+    checkTopic(topics + "CUSTOMER", 1);
+    checkTopic(topics + "ORDHDR", 6);
     pipeline.target().run("INSERT INTO {s}.ORDHDR VALUES ('TO3', 1, 'there', 0)");
     stage.source(ORDHDR.insert("'TO3', 1, 'open', 1"));
     String table = "table=" + stage.schema() + ".";
@@ -192,6 +201,17 @@ class InstallIT {
     expect(pipeline, "keyline_sink_table_inserts_total", 1, table + "CUSTOMER");
     expect(pipeline, "keyline_sink_table_stopped", 0, table + "CUSTOMER");
     assertThat(exporter.scrape()).as("no metric quotes a row").noneMatch(l -> l.contains("TO3"));
+  }
+
+  private void checkTopic(String name, int partitions) {
+    ConfigResource topic = new ConfigResource(ConfigResource.Type.TOPIC, name);
+    try (Admin admin = Admin.create(Map.of("bootstrap.servers", bed.broker().address()))) {
+      var described = admin.describeTopics(List.of(name)).allTopicNames().toCompletionStage();
+      assertThat(described.toCompletableFuture().join().get(name).partitions()).hasSize(partitions);
+      var settings = admin.describeConfigs(List.of(topic)).all().toCompletionStage();
+      assertThat(settings.toCompletableFuture().join().get(topic).get("cleanup.policy").value())
+          .isEqualTo("compact");
+    }
   }
 
   /** One change of each kind must arrive, and show at both ends. */
