@@ -71,9 +71,11 @@ final class Batch {
     if (other == shape) {
       return true;
     }
-    return other.keyOnly() || shape.keyOnly()
-        ? other.origin().equals(shape.origin()) && other.layout().key().equals(shape.layout().key())
-        : other.layout().equals(shape.layout());
+    if (other.keyOnly() || shape.keyOnly()) {
+      return other.origin().equals(shape.origin())
+          && other.layout().key().equals(shape.layout().key());
+    }
+    return other.layout().equals(shape.layout());
   }
 
   List<Change> changes() {
