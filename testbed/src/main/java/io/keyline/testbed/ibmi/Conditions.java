@@ -4,6 +4,7 @@ import java.util.ArrayList;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.stream.Collectors;
 
 /** Joins conditions, so that H2 sees a long list of keys as a set and tests each row once. */
@@ -58,16 +59,30 @@ final class Conditions {
     return Expr.condition(String.join(" OR ", terms));
   }
 
-  /** H2 confuses the types of bare indexed columns in a row, so only the first is left bare. */
+  /**
+   * A search tree of one-column lists. In a list of rows, H2 converts a field to the type of the
+   * one before it; and it walks the whole of a VALUES clause for each row that it tests.
+   */
   private static String in(List<String> subjects, List<List<String>> keys) {
-    String first = subjects.get(0) + " IN " + row(keys.stream().map(key -> key.get(0)).toList());
+    List<String> firsts = keys.stream().map(key -> key.get(0)).distinct().toList();
+    String guard = subjects.get(0) + " IN " + row(firsts);
     if (subjects.size() == 1) {
-      return first;
+      return guard;
     }
-    String whole = row(subjects.stream().map(one -> "COALESCE(" + one + ", " + one + ")").toList());
-    // In a plain list of rows, H2 converts a field to the type of the one before it.
-    String rows = keys.stream().map(Conditions::row).collect(Collectors.joining(", "));
-    return first + " AND " + whole + " IN (VALUES " + rows + ")";
+    if (firsts.size() == 1) {
+      return guard + " AND " + in(rest(subjects), keys.stream().map(Conditions::rest).toList());
+    }
+    Set<String> half = Set.copyOf(firsts.subList(0, firsts.size() / 2));
+    return keys.stream()
+        .collect(Collectors.partitioningBy(key -> half.contains(key.get(0))))
+        .values()
+        .stream()
+        .map(some -> in(subjects, some))
+        .collect(Collectors.joining(" OR ", guard + " AND (", ")"));
+  }
+
+  private static List<String> rest(List<String> parts) {
+    return parts.subList(1, parts.size());
   }
 
   private static String row(List<String> parts) {
