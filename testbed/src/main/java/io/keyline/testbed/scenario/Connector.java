@@ -151,6 +151,12 @@ public final class Connector {
     stage.checkMentions(claim, warnings(texts).get(0), texts);
   }
 
+  /** What a connector that is stuck without failing has last said, or nothing. */
+  String lastWarning() {
+    List<String> all = warnings();
+    return all.isEmpty() ? "" : "\n" + name + " last warned: " + all.get(all.size() - 1);
+  }
+
   private List<String> warnings(String... texts) {
     return logLines(" WARN ").stream()
         .map(line -> line.substring(line.indexOf("] ") + 2).replaceFirst(" \\(\\w+\\)$", ""))

@@ -16,7 +16,7 @@ public final class Crashes {
   static void killedWorker(Stage stage) {
     Table lines = ORDLINES.withPrimaryKey(LINE_KEY);
     stage.create(lines);
-    stage.quietly(Erp.doublings(lines, 0, 9));
+    stage.quietly(Erp.doublings(lines, 9));
     Worker worker = stage.ownCluster(new WorkerOptions()).workers().get(0);
     Pipeline pipeline = stage.pipeline(lines);
     pipeline.source().set("snapshot.max.rows.per.second", "10").set("snapshot.chunk.rows", "10");
@@ -47,8 +47,11 @@ public final class Crashes {
     Topic topic = pipeline.topic(lines);
     long before = topic.written();
     int rows = pipeline.target().count(lines);
-    stage.source("BEGIN");
-    stage.source(Erp.doublings(lines, 9, 13));
+    stage.source("BEGIN", repeatFirstOrders(lines, 1));
+    stage.transcript().line("", "... and 14 more like it");
+    for (int round = 2; round <= 15; round++) {
+      stage.quietly(repeatFirstOrders(lines, round));
+    }
     stage.source("COMMIT");
     long deadline = System.nanoTime() + Wait.PATIENCE.toNanos();
     while (topic.written() == before && System.nanoTime() < deadline) {
@@ -61,6 +64,13 @@ public final class Crashes {
         true,
         published > 0 && published < 15L * rows);
     worker.start();
+  }
+
+  /** A stand-in serves nobody else during a statement, so the transaction has many short ones. */
+  private static String repeatFirstOrders(Table lines, int round) {
+    String select = "SELECT BRANCH, ORDER_NO + " + round * 100_000 + ", LINE_NO, ITEM, QTY";
+    return "INSERT INTO {s}.%1$s %2$s FROM {s}.%1$s WHERE ORDER_NO < 100000"
+        .formatted(lines.name(), select);
   }
 
   private static void kill(Stage stage, Worker worker) {

@@ -92,8 +92,8 @@ public final class Erp {
   }
 
   /** Statements that each double a table like ORDLINES, under new order numbers. */
-  public static String[] doublings(Table lines, int from, int to) {
-    return IntStream.range(from, to)
+  public static String[] doublings(Table lines, int times) {
+    return IntStream.range(0, times)
         .mapToObj(
             i ->
                 "INSERT INTO {s}.%1$s SELECT BRANCH, ORDER_NO + %2$s, LINE_NO, ITEM, QTY FROM {s}.%1$s"

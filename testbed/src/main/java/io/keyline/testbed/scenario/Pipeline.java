@@ -176,7 +176,11 @@ public final class Pipeline {
     AtomicReference<Object> seen = new AtomicReference<>("nothing");
     AtomicLong lastCheck = new AtomicLong(System.nanoTime());
     Supplier<String> failure =
-        () -> Stage.mismatch(claim, expected, "" + seen.get()) + String.join("", trouble(running));
+        () ->
+            Stage.mismatch(claim, expected, "" + seen.get())
+                + String.join("", trouble(running))
+                + source.lastWarning()
+                + sink.lastWarning();
     List<String> known = new ArrayList<>();
     Wait.until(
         () -> {

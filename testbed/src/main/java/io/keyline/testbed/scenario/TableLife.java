@@ -70,7 +70,7 @@ final class TableLife {
   static void copies(Stage stage) {
     Table lines = ORDLINES.withPrimaryKey(LINE_KEY);
     stage.create(CUSTOMER, lines, ORDHDR);
-    stage.quietly(Erp.doublings(lines, 0, 7));
+    stage.quietly(Erp.doublings(lines, 7));
     Pipeline pipeline = stage.pipeline(CUSTOMER, lines).deploy();
     pipeline.expectEqual(lines);
     pipeline.target().run("UPDATE {s}.ORDLINES SET QTY = 0");
@@ -79,7 +79,7 @@ final class TableLife {
     stage.transcript().line("", "A table is added:");
     Table added = lines.named("NEWLINES");
     stage.create(added);
-    stage.quietly(Erp.doublings(added, 0, 7));
+    stage.quietly(Erp.doublings(added, 7));
     pipeline.capture(CUSTOMER, lines, added);
     copyBesideTheStream(stage, pipeline, added, 2);
     stage.check("CUSTOMER was copied only once", 3L, copiedRecords(pipeline, CUSTOMER));

@@ -24,7 +24,7 @@ public final class Transcript {
       String rest = paragraph;
       do {
         int blank = rest.lastIndexOf(' ', WIDTH);
-        int end = rest.length() <= WIDTH || blank <= 0 ? rest.length() : blank;
+        int end = rest.length() <= WIDTH || blank < WIDTH / 4 ? rest.length() : blank;
         lines.add("  %-8s%s".formatted(margin, rest.substring(0, end)));
         rest = rest.substring(end).stripLeading();
         margin = "";

@@ -65,7 +65,7 @@ class DeliveryIT {
 
   private static void exactlyOnce(Stage stage) {
     stage.create(LINES);
-    stage.quietly(Erp.doublings(LINES, 0, 9));
+    stage.quietly(Erp.doublings(LINES, 9));
     Worker worker = stage.ownCluster(new WorkerOptions().exactlyOnce()).workers().get(0);
     Pipeline pipeline = stage.pipeline(LINES);
     pipeline.source().adopt(stage.bed().example("ibmi-source-exactly-once.json", IBMI));
