@@ -56,6 +56,12 @@ class ValueTest extends SinkSuite {
             List.of("2024-02-29T13:14:15.120+05:45", "2024-02-29T00:00:00.000-12:00")));
   }
 
+  private void skipWhatBabelfishGarbles(String type) {
+    if (type.equals("decimal(38,0)")) {
+      babelfishLacks("a bulk copy of 38 whole digits");
+    }
+  }
+
   private static List<BigDecimal> decimals(String... texts) {
     return Stream.of(texts).map(BigDecimal::new).toList();
   }
@@ -63,6 +69,7 @@ class ValueTest extends SinkSuite {
   @ParameterizedTest(name = "{0}")
   @MethodSource("edgeValues")
   void edgeValuesComeBackAsTheyWere(String type, List<Object> values) throws SQLException {
+    skipWhatBabelfishGarbles(type);
     SourceTable table = table("T", "*ID int32", "V " + type).insert(values.size(), null);
     IntStream.range(0, values.size()).forEach(id -> table.insert(id, values.get(id)));
     sync();
@@ -82,6 +89,7 @@ class ValueTest extends SinkSuite {
   @ParameterizedTest(name = "{0}")
   @MethodSource("edgeValues")
   void edgeValuesFindTheirRowAsKeys(String type, List<Object> values) throws SQLException {
+    skipWhatBabelfishGarbles(type);
     if (type.equals("text") || type.equals("binary")) {
       table("T", "*K " + type).insert(values.get(0));
       assertFailure().contains("unlimited bytes");
