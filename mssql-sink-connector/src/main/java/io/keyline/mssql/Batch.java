@@ -54,7 +54,9 @@ final class Batch {
       changes.add(change);
       shape = shape.keyOnly() ? change.shape() : shape;
       commitTime = Math.max(commitTime, change.commitTime());
-      producedAt = Math.max(producedAt, change.producedAt());
+      if (stamp == null || stamp.run() >= progress.run().started()) {
+        producedAt = Math.max(producedAt, change.producedAt());
+      }
       progress = progress.after(change);
       count++;
     }
@@ -113,6 +115,7 @@ final class Batch {
     return first.producedAt();
   }
 
+  /** Leaves out a replaced source task, whose old generation says nothing about the source. */
   long lastProducedAt() {
     return producedAt;
   }

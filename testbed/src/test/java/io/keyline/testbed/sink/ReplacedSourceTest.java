@@ -26,6 +26,15 @@ class ReplacedSourceTest extends SinkSuite {
   }
 
   @Test
+  void itsOldGenerationIsNotTakenForAClockSetBack() {
+    SourceTable table = table("T", CUSTOMER).sentBy(2).generation(2000, false).insert(1, "new");
+    table.sentBy(1).generation(1000, true).insert(2, "old");
+    sync();
+    assertRows("SELECT * FROM $.T").containsExactly("1|new");
+    assertRows("SELECT CAST(source_below AS int) FROM $.keyline_tables").containsExactly("0");
+  }
+
+  @Test
   void aSuccessorWhoseClockIsBehindLosesNothing() {
     SourceTable table = table("T", CUSTOMER);
     table.sentBy(5).insert(1, "a").update(1, "b").update(1, "c").insert(2, "d");
