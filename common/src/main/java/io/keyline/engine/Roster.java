@@ -7,6 +7,7 @@ import io.keyline.capture.SourceSettings.OnInvalid;
 import io.keyline.key.KeyChoice;
 import io.keyline.key.KeyPlan;
 import io.keyline.key.KeyRules;
+import io.keyline.key.KeyStrategy;
 import io.keyline.record.ControlMessage;
 import io.keyline.record.ControlMessage.State;
 import io.keyline.record.Generation;
@@ -235,8 +236,21 @@ final class Roster {
       if (table.state.isActive()
           && new Evolver(around.config, this).follow(table, describe(table))
           && redefined.rowsChanged()) {
-        copyAgain(table, "its definition was changed");
+        rewritten(table);
       }
+    } else if (event instanceof LogEvent.Recopy) {
+      copyAgain(table, "its rows moved");
+    }
+  }
+
+  /** Under a row's hash, a copy on top would leave a changed row behind under its old key. */
+  private void rewritten(CapturedTable table) {
+    if (table.shape().plan().strategy() == KeyStrategy.Word.ROW_HASH) {
+      String cause =
+          table.id() + " was altered, which may have changed the values that row-hash is made of.";
+      invalid(table, new Problem(TableSettings.nameOf(table.id(), KeyRules.KEY), cause, ""), true);
+    } else {
+      copyAgain(table, "its definition was changed");
     }
   }
 

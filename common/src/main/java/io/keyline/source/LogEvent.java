@@ -87,6 +87,12 @@ public sealed interface LogEvent {
   record Redefined(String transaction, Position position, TableId table, boolean rowsChanged)
       implements OfTable {}
 
+  /**
+   * Rows moved in such a way that a copy that has just ended may have missed some. The engine
+   * copies the table again, on top of the target's rows.
+   */
+  record Recopy(String transaction, Position position, TableId table) implements OfTable {}
+
   /** Keeps a short text in the offset, to come back as {@link Followed#memo}. */
   record Remember(String transaction, Position position, TableId table, String memo)
       implements OfTable {}

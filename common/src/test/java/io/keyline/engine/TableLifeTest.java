@@ -195,6 +195,19 @@ class TableLifeTest extends RigTest {
   }
 
   @Test
+  void aChangeThatLeavesNoTraceInTheCatalogIsMendedByACopyButNotUnderARowHash() {
+    rig.restart("table.L.KEYLESS.key", "row-hash").settle();
+    for (FakeTable table : List.of(keyed, keyless)) {
+      // As when the last column is dropped and added again.
+      table.slots.replaceAll((address, row) -> new Object[] {row[0], 0});
+      database.changeColumn(table);
+      table.incompatibleChanges--;
+    }
+    rig.settle().assertEqual(keyed);
+    assertThat(halted(keyless)).contains("was altered", "resync.empty=true");
+  }
+
+  @Test
   void aColumnThatIsNoLongerExcludedIsFilledIn() {
     rig.restart("table.L.KEYED.columns.exclude", "v").settle();
     assertThat(rig.replica().target(keyed.id).lines()).containsExactly("1", "2", "3");

@@ -85,7 +85,7 @@ final class DdlRows {
         transaction.emit(new LogEvent.Renumbered(id, at, name, happened("had its rows moved")));
         if (!table.byAddress() && KeyRanges.keyOf(table.table()).isEmpty()) {
           // A copy by ROWID that ended while the rows were moving has missed some.
-          transaction.emit(new LogEvent.Redefined(id, at, name, true));
+          transaction.emit(new LogEvent.Recopy(id, at, name));
         }
       }
       case ALLOWS_ROW_MOVEMENT -> {
