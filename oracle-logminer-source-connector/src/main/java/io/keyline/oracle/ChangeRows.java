@@ -250,10 +250,12 @@ final class ChangeRows {
   /** A partitioned table gains segments as it grows, so it is left to {@link SegmentWatch}. */
   private void checkSegment(long scn, long dataObject) {
     KnownSegments known = table.known();
-    if (dataObject == known.highest() || table.table().storage().partitioned()) {
+    if (dataObject == known.highest()) {
       return;
     }
-    if (known.isKnown()) {
+    if (table.table().storage().partitioned()) {
+      table.meet(dataObject, scn);
+    } else if (known.isKnown()) {
       transaction.invalidate(
           table,
           scn,

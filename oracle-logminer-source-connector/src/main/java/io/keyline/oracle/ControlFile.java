@@ -42,7 +42,8 @@ final class ControlFile {
    *
    * @param incarnation changes with a restore, and differs between databases
    */
-  record Now(long scn, String incarnation, OffsetDateTime time, boolean minable) {}
+  record Now(
+      long scn, String incarnation, OffsetDateTime time, boolean minable, boolean forcesLogging) {}
 
   ControlFile(Session session) {
     this.session = session;
@@ -50,13 +51,18 @@ final class ControlFile {
 
   Now now() {
     return session.one(
-        "SELECT CURRENT_SCN, DBID, RESETLOGS_CHANGE#, SYSTIMESTAMP, SUPPLEMENTAL_LOG_DATA_MIN FROM V$DATABASE",
+        """
+        SELECT CURRENT_SCN, DBID, RESETLOGS_CHANGE#, SYSTIMESTAMP, SUPPLEMENTAL_LOG_DATA_MIN,
+          FORCE_LOGGING
+        FROM V$DATABASE\
+        """,
         row ->
             new Now(
                 row.getLong(1),
                 "DBID " + row.getLong(2) + " reset at SCN " + row.getLong(3),
                 row.getObject(4, OffsetDateTime.class),
-                !row.getString(5).equals("NO")));
+                !row.getString(5).equals("NO"),
+                "YES".equals(row.getString(6))));
   }
 
   List<RedoThread> threads() {

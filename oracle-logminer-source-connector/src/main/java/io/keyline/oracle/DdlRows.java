@@ -39,6 +39,9 @@ final class DdlRows {
         statement.apply(ddl.effect());
       }
     }
+    if (own != null && ddl.allowsUnloggedLoads() && !own.table().database().forcesLogging()) {
+      new DdlRows(row, own, transaction.get()).openedToUnloggedLoads();
+    }
     if (dropsLogging || exchanges) {
       for (FollowedTable table : tables.all()) {
         if (dropsLogging) {
@@ -48,6 +51,14 @@ final class DdlRows {
         }
       }
     }
+  }
+
+  private void openedToUnloggedLoads() {
+    transaction.invalidate(
+        table,
+        row.scn(),
+        happened("was opened to loads that leave no redo"),
+        "Run: ALTER TABLE " + SqlText.show(table.id()) + " LOGGING;");
   }
 
   /** The table may have a log group of its own. If not, the catalog will show what it lacks. */
@@ -95,15 +106,6 @@ final class DdlRows {
               row.scn(),
               happened("had row movement enabled, so its ROWIDs can change,"),
               "Give it another key, or run: " + alter + " DISABLE ROW MOVEMENT;");
-        }
-      }
-      case ALLOWS_UNLOGGED_LOADS -> {
-        if (!table.table().database().forcesLogging()) {
-          transaction.invalidate(
-              table,
-              row.scn(),
-              happened("was opened to loads that leave no redo"),
-              "Run: " + alter + " LOGGING;");
         }
       }
       case STOPS_LOGGING -> {

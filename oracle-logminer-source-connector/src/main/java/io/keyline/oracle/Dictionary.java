@@ -28,6 +28,16 @@ final class Dictionary {
         COMPRESS_FOR, NUM_ROWS
       FROM ALL_TABLES WHERE OWNER = ? AND TABLE_NAME IN (%s)\
       """;
+  private static final List<String> PARTITIONS =
+      List.of(
+          """
+          SELECT DISTINCT TABLE_NAME, LOGGING, COMPRESS_FOR FROM ALL_TAB_PARTITIONS
+          WHERE TABLE_OWNER = ? AND TABLE_NAME IN (%s)\
+          """,
+          """
+          SELECT DISTINCT TABLE_NAME, LOGGING, COMPRESS_FOR FROM ALL_TAB_SUBPARTITIONS
+          WHERE TABLE_OWNER = ? AND TABLE_NAME IN (%s)\
+          """);
   private static final String COLUMNS =
       """
       SELECT TABLE_NAME, COLUMN_NAME, DATA_TYPE, DATA_LENGTH, CHAR_LENGTH, CHAR_USED,
@@ -71,6 +81,8 @@ final class Dictionary {
 
   private record KeyPart(KeyName key, String column) {}
 
+  private record Partition(boolean unlogged, @Nullable String compression) {}
+
   private record CatalogObject(boolean isTable, long id, long dataId) {}
 
   Dictionary(Session session) {
@@ -80,7 +92,7 @@ final class Dictionary {
   /** Those of the tables that exist. */
   Map<TableId, OracleTable> tables(Collection<TableId> ids) {
     DatabaseFacts database = DatabaseFacts.read(session);
-    Map<TableId, List<Storage>> storage = read(TABLES, ids, Dictionary::storage);
+    Map<TableId, Storage> storage = storageOf(ids);
     Map<TableId, List<StoredColumn>> columns =
         read(COLUMNS, ids, row -> column(row, database.characterSets()));
     Map<TableId, List<KeyPart>> constraints = read(CONSTRAINTS, ids, Dictionary::constraintPart);
@@ -90,7 +102,7 @@ final class Dictionary {
     segments(ids)
         .forEach(
             (id, segments) -> {
-              List<Storage> stored = storage.get(id);
+              Storage stored = storage.get(id);
               List<StoredColumn> itsColumns = columns.get(id);
               if (stored != null && itsColumns != null) {
                 List<DeclaredKey> keys = new ArrayList<>();
@@ -102,13 +114,35 @@ final class Dictionary {
                         id,
                         itsColumns,
                         keys,
-                        stored.get(0),
+                        stored,
                         segments,
                         database,
                         database.logsAllColumns() || logged.contains(id)));
               }
             });
     return tables;
+  }
+
+  private Map<TableId, Storage> storageOf(Collection<TableId> ids) {
+    Map<TableId, Storage> storage = new HashMap<>();
+    read(TABLES, ids, Dictionary::storage).forEach((id, rows) -> storage.put(id, rows.get(0)));
+    List<TableId> partitioned =
+        storage.entrySet().stream()
+            .filter(table -> table.getValue().partitioned())
+            .map(Map.Entry::getKey)
+            .toList();
+    for (String sql : PARTITIONS) {
+      read(sql, partitioned, row -> new Partition("NO".equals(row.getString(2)), row.getString(3)))
+          .forEach(
+              (id, parts) -> {
+                for (Partition part : parts) {
+                  storage.computeIfPresent(
+                      id,
+                      (same, table) -> table.withPartition(part.unlogged(), part.compression()));
+                }
+              });
+    }
+    return storage;
   }
 
   Map<TableId, Segments> segments(Collection<TableId> ids) {

@@ -1,6 +1,7 @@
 package io.keyline.oracle;
 
 import io.keyline.oracle.StoredColumn.Role;
+import io.keyline.oracle.redo.OracleType.Family;
 import io.keyline.oracle.redo.RedoColumn;
 import io.keyline.oracle.redo.RedoParser;
 import io.keyline.source.Capture;
@@ -11,7 +12,9 @@ import io.keyline.table.Problem;
 import io.keyline.table.TableId;
 import io.keyline.table.Values;
 import java.util.ArrayList;
+import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /** A table whose redo one reader decodes, and what the reader has learnt of its segments. */
@@ -24,6 +27,7 @@ final class FollowedTable {
   private final boolean wantsLobs;
   private KnownSegments known;
   private long renumberedAt;
+  private final Map<Long, Long> newSegments = new HashMap<>();
 
   FollowedTable(Followed followed) {
     this.capture = followed.capture();
@@ -49,11 +53,15 @@ final class FollowedTable {
     @Nullable Object[] blank = new Object[table.columns().size()];
     capture.wanted().forEach(place -> blank[place] = Values.UNKNOWN);
     // Adding a column with a default leaves older rows as they are stored. For a nullable one,
-    // Oracle adds a hidden column that says which rows those are.
-    boolean hasGuardColumn =
+    // Oracle adds a hidden column that says which rows those are. It is stored next to the
+    // first such column, so those before it have always held their own values.
+    int firstGuard =
         table.storedColumns().stream()
-            .anyMatch(
-                c -> c.role() == Role.HIDDEN && c.segment() > 0 && c.name().startsWith("SYS_NC"));
+            .filter(c -> c.role() == Role.HIDDEN && c.type().family() == Family.RAW)
+            .filter(c -> c.segment() > 0 && c.name().startsWith("SYS_NC"))
+            .mapToInt(StoredColumn::segment)
+            .min()
+            .orElse(Integer.MAX_VALUE);
     List<RedoColumn> columns = new ArrayList<>();
     int place = 0;
     for (StoredColumn column : table.storedColumns()) {
@@ -64,7 +72,7 @@ final class FollowedTable {
               column.type(),
               column.segment(),
               decoded ? place : RedoColumn.SKIPPED,
-              column.hasDefault() && (hasGuardColumn || !column.nullable())));
+              column.hasDefault() && (column.segment() >= firstGuard - 1 || !column.nullable())));
       place += column.isReplicable() ? 1 : 0;
     }
     return new RedoParser(columns, blank, table.database().characterSets());
@@ -114,8 +122,21 @@ final class FollowedTable {
   void forgetSegments(Position commit) {
     if (commit.isAfter(since)) {
       known = KnownSegments.UNKNOWN;
+      newSegments.clear();
       renumberedAt = commit.major();
     }
+  }
+
+  /** A ROWID has shown a segment of a partitioned table. */
+  void meet(long dataObject, long scn) {
+    if (dataObject > known.highest() && scn > since.major()) {
+      newSegments.putIfAbsent(dataObject, scn);
+    }
+  }
+
+  /** The data object numbers that ROWIDs have shown and no look has confirmed, and since when. */
+  Map<Long, Long> newSegments() {
+    return newSegments;
   }
 
   long renumberedAt() {

@@ -41,7 +41,7 @@ final class MiningQuery {
       text.append(" OR (OPERATION_CODE IN (1, 2, 3, 255) AND (SEG_OWNER = 'UNKNOWN'")
           .append(" OR TABLE_NAME LIKE 'OBJ#%')) OR (OPERATION_CODE IN (1, 2, 3, 255");
       if (tables.stream().anyMatch(FollowedTable::hasLobs)) {
-        text.append(", 0, 9, 10, 11, 29, 68, 70, 71, 91, 92, 93");
+        text.append(", 0, 9, 10, 11, 28, 29, 68, 70, 71, 91, 92, 93");
       }
       text.append(") AND (")
           .append(SqlText.in("DATA_OBJ#", "?", tables.size()))

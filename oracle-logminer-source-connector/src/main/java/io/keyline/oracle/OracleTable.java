@@ -117,7 +117,7 @@ final class OracleTable implements SourceTable {
     if (storage.noLogging() && !database.forcesLogging()) {
       problems.add(
           problem(
-              id + " is NOLOGGING, so a direct-path load would leave no redo.",
+              id + " is NOLOGGING, in whole or in part, so a direct-path load would leave no redo.",
               "Run: " + alter + " LOGGING;"));
     }
     if (isTooLong(id.schema())) {

@@ -93,7 +93,8 @@ final class RedoReader implements LogReader {
     if (written <= after) {
       return false;
     }
-    long context = transactions.restartScn() + 1;
+    long readAfter = transactions.readAfter();
+    long context = Math.min(transactions.restartScn(), readAfter) + 1;
     int most = sessions.settings().logsPerPass();
     Plan plan =
         PassPlanner.plan(context, after + 1, written, threads, controlFile.logs(context), most);
@@ -109,7 +110,7 @@ final class RedoReader implements LogReader {
     transactions.beginPass(now.scn(), zone == null ? now.time().getOffset() : zone);
     if (!planned.logs().isEmpty()) {
       LOG.debug("Mining SCN {} to {} in {}", after + 1, planned.bound(), planned.logs());
-      miner.begin(attempt < 2 ? planned : planned.withoutContext(after + 1), after, attempt);
+      miner.begin(attempt < 2 ? planned : planned.withoutContext(after + 1), readAfter, attempt);
     }
     pass = planned;
     return true;

@@ -63,7 +63,10 @@ final class SegmentWatch {
         || (age >= SOON.toNanos()
             && (!suspects.isEmpty()
                 || tables.stream()
-                    .anyMatch(table -> !table.known().equals(remembered.get(table.id())))));
+                    .anyMatch(
+                        table ->
+                            !table.newSegments().isEmpty()
+                                || !table.known().equals(remembered.get(table.id())))));
   }
 
   /** What the pending look shows, as a transaction of its own at the position that was reached. */
@@ -81,13 +84,18 @@ final class SegmentWatch {
         continue;
       }
       Segments segments = seen.segments().get(table.id());
-      String fault = faultOf(table, segments);
+      String fault = faultOf(table, segments, seen.before());
       if (fault == null && segments != null) {
         suspects.remove(table.id());
         KnownSegments known = KnownSegments.of(segments.dataObjects());
         table.learn(known);
+        table.newSegments().keySet().removeAll(Set.copyOf(segments.dataObjects()));
         if (!known.equals(remembered.put(table.id(), known))) {
           events.add(new LogEvent.Remember(transaction, position, table.id(), known.toString()));
+        }
+        if (table.table().database().forcesLogging() && !seen.after().forcesLogging()) {
+          // The catalog will show whether the table relied on it.
+          events.add(new LogEvent.Redefined(transaction, position, table.id(), false));
         }
       } else if (!suspects.add(table.id())) {
         // Only at the second look: DDL may change the catalog a moment before it is logged.
@@ -105,14 +113,20 @@ final class SegmentWatch {
     return events;
   }
 
-  private static @Nullable String faultOf(FollowedTable table, @Nullable Segments segments) {
+  private static @Nullable String faultOf(
+      FollowedTable table, @Nullable Segments segments, long lookedAfter) {
     if (segments == null) {
       return "no longer exists, or may no longer be read";
     }
     if (segments.object() != table.segments().object()) {
       return "was replaced by another table, or redefined";
     }
-    return table.known().surviveIn(segments.dataObjects())
+    // A partition can come, get rows and lose its segment between two looks.
+    boolean newOnesSurvive =
+        table.newSegments().entrySet().stream()
+            .filter(met -> met.getValue() < lookedAfter)
+            .allMatch(met -> segments.dataObjects().contains(met.getKey()));
+    return newOnesSurvive && table.known().surviveIn(segments.dataObjects())
         ? null
         : "has a new data object number that no logged DDL explains, so it was moved, emptied or"
             + " exchanged";

@@ -23,6 +23,22 @@ record Storage(
     TEMPORARY
   }
 
+  /** A partitioned table has no logging or compression of its own: its worst partition counts. */
+  Storage withPartition(boolean unlogged, @Nullable String itsCompression) {
+    return new Storage(
+        organization,
+        partitioned,
+        rowMovement,
+        noLogging || unlogged,
+        itsCompression == null || isColumnar() ? compression : itsCompression,
+        estimatedRows);
+  }
+
+  private boolean isColumnar() {
+    return compression != null
+        && (compression.contains("QUERY") || compression.contains("ARCHIVE"));
+  }
+
   /** Why a ROWID does not stay with its row, if it does not. */
   @Nullable String unsafeRowidBecause() {
     if (organization == Organization.INDEX) {
@@ -34,7 +50,7 @@ record Storage(
     if (rowMovement) {
       return "row movement is enabled for it (ALTER TABLE ... DISABLE ROW MOVEMENT turns it off)";
     }
-    if (compression != null && (compression.contains("QUERY") || compression.contains("ARCHIVE"))) {
+    if (isColumnar()) {
       return "it uses hybrid columnar compression, under which an update moves the row";
     }
     return null;

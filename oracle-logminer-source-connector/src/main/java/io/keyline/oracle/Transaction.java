@@ -2,10 +2,12 @@ package io.keyline.oracle;
 
 import io.keyline.source.LogEvent;
 import io.keyline.table.Problem;
+import io.keyline.table.TableId;
 import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.HashSet;
 import java.util.HexFormat;
+import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
@@ -19,6 +21,7 @@ final class Transaction {
   private @Nullable String id;
   private @Nullable String user;
   private boolean hasEvents;
+  private final Set<TableId> tables = new LinkedHashSet<>();
 
   /** For each table, the change whose rows are still being gathered. */
   final Map<FollowedTable, LobGroup> groups = new HashMap<>();
@@ -64,8 +67,16 @@ final class Transaction {
     return hasEvents;
   }
 
+  /** Those that its commit would affect. */
+  Set<TableId> tables() {
+    return tables;
+  }
+
   void emit(LogEvent event) {
     hasEvents = true;
+    if (event instanceof LogEvent.OfTable ofTable) {
+      tables.add(ofTable.table());
+    }
     out.add(event);
   }
 

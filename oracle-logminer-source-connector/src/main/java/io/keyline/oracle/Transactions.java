@@ -2,9 +2,10 @@ package io.keyline.oracle;
 
 import io.keyline.source.LogBatch;
 import io.keyline.source.LogEvent;
+import io.keyline.source.LogGapException;
 import io.keyline.source.Position;
-import io.keyline.source.SourceException;
 import io.keyline.table.Problem;
+import io.keyline.table.TableId;
 import java.time.LocalDateTime;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -16,16 +17,15 @@ import java.util.Map;
 import java.util.Set;
 import java.util.TreeMap;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /** Sorts mined rows into their transactions, and turns them into events. No I/O. */
 final class Transactions {
-  private static final Logger LOG = LoggerFactory.getLogger(Transactions.class);
 
   // An XID is a slot in an undo segment, which serves one transaction at a time, and a sequence
   // number. LogMiner gives this for the number when it has not seen the transaction begin.
   private static final int UNKNOWN_SEQUENCE = -1;
+  // Above every real thread, so that a lost end comes after the logged ends of its SCN.
+  private static final int NO_THREAD = 0xffff;
 
   private final TableIndex tables;
   private final List<LogEvent> events = new ArrayList<>();
@@ -35,16 +35,22 @@ final class Transactions {
   // The ends at one SCN wait until all of them are known, to be put in an order that repeats.
   private final Map<Position, LogEvent> ends = new TreeMap<>();
   private final Map<Integer, Integer> endsByThread = new HashMap<>();
+  private final List<Transaction> displaced = new ArrayList<>();
   private long endsScn;
   private long endsFirstScn = Long.MAX_VALUE;
 
   private long completedScn;
+  private long latestRowScn;
+  private long passAfter;
+  private long readAfter;
   private ZoneId clockZone = ZoneOffset.UTC;
   private long latestMillis;
 
   Transactions(List<FollowedTable> tables, long after) {
     this.tables = new TableIndex(tables);
     this.completedScn = after;
+    this.passAfter = after;
+    this.readAfter = after;
   }
 
   void beginPass(long currentScn, ZoneId zone) {
@@ -57,6 +63,14 @@ final class Transactions {
     return completedScn;
   }
 
+  /**
+   * Where the next pass begins: after the last row of the one before, and not at its bound. A row
+   * whose records lay on both sides of the bound, or were not readable yet, then still comes.
+   */
+  long readAfter() {
+    return readAfter;
+  }
+
   /** Lies before the first row of every transaction that has not been reported as ended. */
   long restartScn() {
     long first = oldestFirst.isEmpty() ? Long.MAX_VALUE : oldestFirst.iterator().next().firstScn();
@@ -64,6 +78,7 @@ final class Transactions {
   }
 
   void accept(MinedRow row) {
+    latestRowScn = Math.max(latestRowScn, row.scn());
     switch (row.code()) {
       case MinedRow.START -> of(row).setUser(row.user());
       case MinedRow.COMMIT, MinedRow.ROLLBACK -> end(row);
@@ -101,13 +116,12 @@ final class Transactions {
     if (transaction == null) {
       transaction = new Transaction(row.xid(), row.scn(), events);
       oldestFirst.add(transaction);
-      Transaction displaced = bySlot.put(slot(row.xid()), transaction);
-      if (displaced != null && !forgetIfEmpty(displaced)) {
-        LOG.warn(
-            "Transaction {} has given up its undo slot with no commit or rollback in the redo."
-                + " It is kept open, so logs are needed from SCN {}",
-            displaced.id(),
-            displaced.firstScn());
+      Transaction earlier = bySlot.put(slot(row.xid()), transaction);
+      if (earlier != null && !forgetIfEmpty(earlier)) {
+        // It has ended, but the row that says how may still follow at this SCN.
+        gatherEndsAt(row.scn());
+        requireInOrder(row);
+        displaced.add(earlier);
       }
     }
     return transaction;
@@ -132,13 +146,8 @@ final class Transactions {
   }
 
   private void end(MinedRow row) {
-    if (row.scn() > endsScn) {
-      releaseEnds();
-      endsScn = row.scn();
-      completedScn = Math.max(completedScn, endsScn - 1);
-    }
-    Position position =
-        Positions.end(row.scn(), row.thread(), endsByThread.merge(row.thread(), 1, Integer::sum));
+    gatherEndsAt(row.scn());
+    Position position = nextEnd(row.scn(), row.thread());
     LocalDateTime time = row.time();
     if (time != null && row.thread() != 0) {
       latestMillis = time.atZone(clockZone).toInstant().toEpochMilli();
@@ -163,22 +172,63 @@ final class Transactions {
     }
   }
 
+  private void gatherEndsAt(long scn) {
+    if (scn > endsScn) {
+      releaseEnds();
+      endsScn = scn;
+      completedScn = Math.max(completedScn, scn - 1);
+    }
+  }
+
+  private Position nextEnd(long scn, int thread) {
+    return Positions.end(scn, thread, endsByThread.merge(thread, 1, Integer::sum));
+  }
+
+  /** Reading again would not help: what ends before a stored position counts as published. */
   private void requireInOrder(MinedRow row) {
     if (row.scn() <= completedScn) {
-      throw SourceException.retriable(
+      throw new LogGapException(
           new Problem(
               OracleSettings.URL,
               "LogMiner gave the end of a transaction at SCN "
                   + row.scn()
-                  + " after SCN "
-                  + endsScn
-                  + ".",
-              "If it goes on, reset the connector's offsets and copy again."),
-          null);
+                  + " only after SCN "
+                  + completedScn
+                  + " had been read.",
+              ""));
     }
   }
 
+  /** Its changes may have been committed or not, so none of its tables is known to be equal. */
+  private void endUnknown(Transaction transaction) {
+    ChangeRows.finish(transaction);
+    forget(transaction);
+    Position discarded = nextEnd(endsScn, NO_THREAD);
+    ends.put(discarded, new LogEvent.Rollback(transaction.id(), discarded, latestMillis));
+    String verdict = transaction.id() + "@lost";
+    for (TableId table : transaction.tables()) {
+      String cause =
+          "Transaction "
+              + transaction.id()
+              + " changed "
+              + table
+              + " and had ended by SCN "
+              + endsScn
+              + ", with no commit or rollback in the redo.";
+      Problem problem = new Problem(OracleSettings.TABLES, cause, "");
+      events.add(new LogEvent.Invalid(verdict, Positions.entry(endsScn), table, problem, true));
+    }
+    Position judged = nextEnd(endsScn, NO_THREAD);
+    ends.put(judged, new LogEvent.Commit(verdict, judged, latestMillis, null));
+  }
+
   private void releaseEnds() {
+    for (Transaction transaction : displaced) {
+      if (oldestFirst.contains(transaction)) {
+        endUnknown(transaction);
+      }
+    }
+    displaced.clear();
     events.addAll(ends.values());
     ends.clear();
     endsByThread.clear();
@@ -188,6 +238,8 @@ final class Transactions {
   /** Every row up to this SCN has been accepted. The findings are events that follow them. */
   void complete(long scn, List<LogEvent> findings) {
     releaseEnds();
+    readAfter = Math.max(latestRowScn, passAfter);
+    passAfter = scn;
     completedScn = scn;
     events.addAll(findings);
   }

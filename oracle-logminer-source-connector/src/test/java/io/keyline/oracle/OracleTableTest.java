@@ -89,6 +89,17 @@ class OracleTableTest {
     assertThat(unsafe(Storage.Organization.CLUSTER, false, null)).contains("cluster");
   }
 
+  @Test
+  void oneColumnarPartitionMakesRowidsUnsafe() {
+    Storage storage = new Storage(Storage.Organization.HEAP, true, false, false, null, -1);
+    assertThat(
+            storage
+                .withPartition(false, "QUERY LOW")
+                .withPartition(false, "BASIC")
+                .unsafeRowidBecause())
+        .contains("hybrid columnar");
+  }
+
   private static String unsafe(
       Storage.Organization organization, boolean rowMovement, String compression) {
     return new Storage(organization, false, rowMovement, false, compression, -1)

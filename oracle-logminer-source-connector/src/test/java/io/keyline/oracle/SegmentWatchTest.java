@@ -18,7 +18,8 @@ class SegmentWatchTest {
       new SegmentWatch(
           List.of(table),
           Duration.ZERO,
-          () -> new ControlFile.Now(scn, "", OffsetDateTime.parse("2027-01-01T00:00Z"), true),
+          () ->
+              new ControlFile.Now(scn, "", OffsetDateTime.parse("2027-01-01T00:00Z"), true, false),
           ids -> Map.copyOf(catalog));
 
   private List<String> lookAndCatchUp() {
@@ -76,5 +77,23 @@ class SegmentWatchTest {
     lookAndCatchUp();
     assertThat(lookAndCatchUp().get(0))
         .isEqualTo("Invalid S.T was replaced by another table, or redefined.");
+  }
+
+  @Test
+  void aPartitionThatCameAndWasMovedBetweenTwoLooksIsNoticed() {
+    table.meet(175080, 400);
+    catalogShows(Tables.OBJECT, Tables.DATA_OBJECT, 175090L);
+    lookAndCatchUp();
+    assertThat(lookAndCatchUp().get(0)).contains("no logged DDL explains");
+  }
+
+  @Test
+  void aPartitionThatIsNewerThanTheLookIsNoFault() {
+    watch.lookIfDue();
+    table.meet(175080, 505);
+    assertThat(lookAndCatchUp()).isEmpty();
+    catalogShows(Tables.OBJECT, Tables.DATA_OBJECT, 175080L);
+    assertThat(lookAndCatchUp()).containsExactly("Remember", "Commit");
+    assertThat(table.newSegments()).isEmpty();
   }
 }

@@ -8,8 +8,8 @@ import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import io.keyline.source.LogBatch;
 import io.keyline.source.LogEvent;
+import io.keyline.source.LogGapException;
 import io.keyline.source.Position;
-import io.keyline.source.SourceException;
 import java.time.Instant;
 import java.time.ZoneId;
 import java.time.ZoneOffset;
@@ -108,7 +108,7 @@ class TransactionsTest {
   void aCommitOutOfOrderIsNeverDropped() {
     redo.insert(ROW_1, 1).in(2, 1).insert(ROW_2, 2).commit();
     redo.step = -1;
-    assertThatThrownBy(() -> redo.in(1, 1).commit()).isInstanceOf(SourceException.class);
+    assertThatThrownBy(() -> redo.in(1, 1).commit()).isInstanceOf(LogGapException.class);
   }
 
   @Test
@@ -218,5 +218,63 @@ class TransactionsTest {
     text.splitCharacter = true;
     text.row(MinedRow.INSERT, ROW_1, "insert into \"T\"(\"A\",\"B\") values ('a','\uFFFD\uFFFD')");
     assertThat(text.events()).containsExactly("INSERT R1 - [a, ?]");
+  }
+
+  @Test
+  void theEndOfAPassIsReadOnceMoreForRowsThatComeLate() {
+    redo.start("ANN").insert(ROW_1, 1);
+    redo.transactions.complete(110, List.of());
+    assertThat(redo.transactions.readAfter()).isEqualTo(102);
+    redo.scn = 108;
+    redo.insert(ROW_2, 2).scn = 111;
+    assertThat(redo.commit().events())
+        .containsExactly("INSERT R1 - [1]", "INSERT R2 - [2]", "Commit");
+    redo.transactions.complete(120, List.of());
+    redo.transactions.complete(130, List.of());
+    assertThat(redo.transactions.readAfter()).as("idle passes move on").isEqualTo(120);
+  }
+
+  @Test
+  void aCommitThatComesAfterItsPassIsNeverDropped() {
+    redo.insert(ROW_1, 1).transactions.complete(110, List.of());
+    assertThatThrownBy(redo::commit).isInstanceOf(LogGapException.class);
+  }
+
+  @Test
+  void aTransactionWhoseEndIsLostInvalidatesItsTablesAndFreesTheRestartPoint() {
+    LogBatch batch = redo.in(2, 1).insert(ROW_1, 1).in(2, 2).insert(ROW_2, 2).commit().endPass();
+    assertThat(batch.events())
+        .map(Redo::show)
+        .containsExactly(
+            "INSERT R1 - [1]",
+            "INSERT R2 - [2]",
+            "Invalid Transaction 0000000200000001 changed S.T and had ended by SCN 102, with no commit or rollback in the redo.",
+            "Rollback",
+            "Commit",
+            "Commit");
+    assertThat(commits(batch).get(0).transaction()).isEqualTo(batch.events().get(2).transaction());
+    assertThat(batch.restart()).isEqualTo(batch.position());
+  }
+
+  @Test
+  void aCommitMayFollowTheReuseOfItsSlotAtTheSameScn() {
+    redo.in(2, 1).insert(ROW_1, 1).in(2, 2).start("NEXT").step = 0;
+    assertThat(redo.in(2, 1).commit().events()).containsExactly("INSERT R1 - [1]", "Commit");
+  }
+
+  @Test
+  void aMoveThatAlsoTurnsLoggingOffInvalidatesUnderAnyKey() {
+    assertThat(redo(false, 0).ddl("alter table t move nologging").events())
+        .anyMatch(line -> line.startsWith("Invalid S.T was opened to loads that leave no redo"));
+  }
+
+  @Test
+  void aNullMayBeADefaultOnlyInAColumnThatWasAddedWithOne() {
+    String delete = "delete from \"T\" where \"A\" IS NULL and \"B\" IS NULL and \"C\" IS NULL";
+    OracleTable table =
+        Tables.table("A DATE DEFAULT", "B DATE", "SYS_NC00003$ RAW(126) HIDDEN", "C DATE DEFAULT");
+    Redo added = new Redo(Tables.followed(table, false, 3, 0));
+    assertThat(added.row(MinedRow.DELETE, ROW_1, delete).events())
+        .containsExactly("DELETE R1 [-, -, ?] -");
   }
 }

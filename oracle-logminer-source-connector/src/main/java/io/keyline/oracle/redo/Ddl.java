@@ -20,6 +20,7 @@ public final class Ddl {
   private static final Set<String> HARMLESS_PROPERTIES =
       Set.of(
           "LOGGING",
+          "NOLOGGING",
           "PARALLEL",
           "NOPARALLEL",
           "CACHE",
@@ -53,7 +54,6 @@ public final class Ddl {
     /** Rows move inside their segment, in steps that commit before the statement is logged. */
     SHRINKS,
     ALLOWS_ROW_MOVEMENT,
-    ALLOWS_UNLOGGED_LOADS,
     /** Rows come or go with no redo for each. */
     REPLACES_ROWS,
     REMOVES_COLUMN,
@@ -94,6 +94,35 @@ public final class Ddl {
       case "ALTER" -> alteration(afterName(word(2).equals("IF") ? 4 : 2));
       default -> Effect.UNKNOWN;
     };
+  }
+
+  /** Whether the table or a partition is made NOLOGGING, whatever else the statement does. */
+  public boolean allowsUnloggedLoads() {
+    if (!word(0).equals("ALTER") || !word(1).equals("TABLE")) {
+      return false;
+    }
+    // What follows these words is about an index or a LOB, until its parentheses close.
+    int othersDepth = Integer.MAX_VALUE;
+    for (int i = 2; i < words.size(); i++) {
+      int depth = words.get(i).depth();
+      if (depth < othersDepth) {
+        othersDepth = Integer.MAX_VALUE;
+      }
+      if (word(i).equals("USING") && word(i + 1).equals("INDEX")) {
+        othersDepth = Math.min(othersDepth, depth);
+      } else if (word(i).equals("(") && (word(i - 1).equals("INDEXES") || opensLobStorage(i))) {
+        othersDepth = Math.min(othersDepth, depth + 1);
+      } else if (word(i).equals("NOLOGGING") && depth < othersDepth) {
+        return true;
+      }
+    }
+    return false;
+  }
+
+  private boolean opensLobStorage(int at) {
+    return word(at - 1).equals("SECUREFILE")
+        || word(at - 1).equals("BASICFILE")
+        || (word(at - 2).equals("STORE") && word(at - 1).equals("AS"));
   }
 
   public boolean exchangesPartition() {
@@ -165,8 +194,10 @@ public final class Ddl {
     if (hasPair(at, "ENABLE", "ROW")) {
       return Effect.ALLOWS_ROW_MOVEMENT;
     }
-    if (hasClause(at, "NOLOGGING") && !hasPair(at, "USING", "INDEX")) {
-      return Effect.ALLOWS_UNLOGGED_LOADS;
+    if (hasPair(at, "PERIOD", "FOR")
+        || (word(at + 2).equals("PERIOD") && word(at + 3).equals("FOR"))) {
+      // LogMiner does not support a table with temporal validity.
+      return Effect.UNKNOWN;
     }
     if (changesColumns(at)) {
       return hasClause(at, "ADD") && (has(at, "DEFAULT") || has(at, "IDENTITY"))
@@ -196,6 +227,9 @@ public final class Ddl {
         }
         if (hasPair(at, "SHRINK", "SPACE")) {
           yield Effect.SHRINKS;
+        }
+        if (word(at).equals("MODIFY") && hasPair(at, "LOCAL", "INDEXES")) {
+          yield Effect.NONE;
         }
         yield word(at).equals("MOVE") ? Effect.MOVES_ROWS : Effect.REPARTITIONS;
       }

@@ -51,7 +51,10 @@ class DdlTest {
           SHRINKS | ALTER TABLE t SHRINK SPACE COMPACT
           SHRINKS | alter table t modify partition p shrink space
           ALLOWS_ROW_MOVEMENT | alter table t enable row movement
-          ALLOWS_UNLOGGED_LOADS | alter table t nologging
+          NONE | alter table t nologging
+          NONE | alter table t modify partition p rebuild unusable local indexes
+          UNKNOWN | alter table t add period for valid
+          UNKNOWN | alter table t add (period for valid (a, b))
           REPLACES_ROWS | alter table t drop partition p1
           REPLACES_ROWS | alter table t truncate subpartition p1
           REPLACES_ROWS | alter table t exchange partition p1 with table u
@@ -73,6 +76,27 @@ class DdlTest {
           """)
   void classifies(Ddl.Effect effect, String sql) {
     assertThat(new Ddl(sql).effect()).isEqualTo(effect);
+  }
+
+  @ParameterizedTest
+  @CsvSource(
+      delimiter = '|',
+      textBlock =
+          """
+          true | alter table t nologging
+          true | alter table t move tablespace x nologging
+          true | alter table t modify partition p nologging
+          true | alter table t modify default attributes nologging
+          true | alter table t add partition p values less than (9) nologging
+          true | alter table t split partition p at (5) into (partition a nologging, partition b)
+          true | alter table t move lob (b) store as (nocache) nologging
+          false | alter table t move lob (b) store as securefile (nocache nologging)
+          false | alter table t move online update indexes (i nologging)
+          false | alter table t add constraint c unique (a) using index nologging
+          false | create index i on t (a) nologging
+          """)
+  void findsNologgingInAnyAlteration(boolean found, String sql) {
+    assertThat(new Ddl(sql).allowsUnloggedLoads()).isEqualTo(found);
   }
 
   @Test

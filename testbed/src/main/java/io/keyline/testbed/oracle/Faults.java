@@ -1,8 +1,10 @@
 package io.keyline.testbed.oracle;
 
-/** Errors that a test has ordered. Each strikes once. */
+/** Errors that a test has ordered. Those with a code strike once. */
 final class Faults {
   boolean ddlUnlogged;
+  boolean startScnsHidden;
+  boolean archivesUnreadable;
   private int tableReadError;
   private int miningError;
   private long minedRowsLeft;

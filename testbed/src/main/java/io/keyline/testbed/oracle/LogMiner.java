@@ -129,7 +129,8 @@ final class LogMiner {
     for (RedoLog log : instance.redo.logs) {
       boolean online =
           !log.overwritten && (file.equals(log.member('a')) || file.equals(log.member('b')));
-      if (online || (log.archived && !log.purged && file.equals(log.archiveName()))) {
+      boolean readable = log.archived && !log.purged && !instance.faults.archivesUnreadable;
+      if (online || (readable && file.equals(log.archiveName()))) {
         if (added.stream().anyMatch(other -> other.log() == log)) {
           throw new OraError(1289, "cannot add duplicate logfile " + file);
         } else if (!log.incarnation.equals(instance.redo.incarnation)) {

@@ -190,6 +190,16 @@ public final class OracleStandIn implements SourceStandIn {
             instance.redo.deleteArchives(log -> log.thread == thread && log.sequence == sequence));
   }
 
+  /** While hidden, archives stay on record but cannot be opened, as when removed with rm. */
+  public void hideArchiveFiles(boolean hidden) {
+    locked(() -> instance.faults.archivesUnreadable = hidden);
+  }
+
+  /** While hidden, open transactions show a START_SCN of 0. */
+  public void hideStartScns(boolean hidden) {
+    locked(() -> instance.faults.startScnsHidden = hidden);
+  }
+
   /** Runs DDL that leaves no row in the redo, as parts of an online redefinition may. */
   public void withoutLoggingDdl(Runnable statements) {
     locked(() -> instance.faults.ddlUnlogged = true);

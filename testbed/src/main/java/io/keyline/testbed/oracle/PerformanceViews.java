@@ -203,7 +203,10 @@ final class PerformanceViews {
         .number("XIDSLOT", transaction -> transaction.slot)
         .number("XIDSQN", transaction -> transaction.sequence)
         .text("STATUS", transaction -> "ACTIVE")
-        .number("START_SCN", transaction -> transaction.startScn)
+        .number(
+            "START_SCN",
+            transaction ->
+                QueryEngine.running().instance().faults.startScnsHidden ? 0 : transaction.startScn)
         .number("CON_ID", transaction -> QueryEngine.running().instance().containerId(true));
   }
 }

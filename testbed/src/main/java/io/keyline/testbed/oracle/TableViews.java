@@ -32,6 +32,7 @@ final class TableViews {
       views.add(indexColumns(prefix + "IND_COLUMNS"));
       views.add(logGroups(prefix + "LOG_GROUPS"));
       views.add(partitions(prefix + "TAB_PARTITIONS"));
+      views.add(subpartitions(prefix + "TAB_SUBPARTITIONS"));
     }
     return views;
   }
@@ -297,6 +298,14 @@ final class TableViews {
         .yesNo("LOGGING", partition -> partition.table.logging)
         .text("COMPRESSION", partition -> enabled(partition.table.compression != null))
         .text("COMPRESS_FOR", partition -> partition.table.compression);
+  }
+
+  /** No table here has any. */
+  private static View<Part<String>> subpartitions(String view) {
+    return parts(view, "TABLE_OWNER", "TABLE_NAME", table -> Stream.<String>empty())
+        .text("SUBPARTITION_NAME", Part::it)
+        .yesNo("LOGGING", subpartition -> subpartition.table.logging)
+        .text("COMPRESS_FOR", subpartition -> subpartition.table.compression);
   }
 
   private static String enabled(boolean enabled) {

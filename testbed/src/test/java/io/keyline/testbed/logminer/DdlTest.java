@@ -188,6 +188,17 @@ class DdlTest extends OracleSuite {
   }
 
   @Test
+  void aNologgingTableHaltsWhenLoggingIsNoLongerForced() {
+    standIn();
+    streamBoth("", "segment.check.interval.ms=100");
+    execute("ALTER TABLE ~.R NOLOGGING");
+    assertBothStillStream();
+    execute("ALTER DATABASE NO FORCE LOGGING", "INSERT INTO ~.P VALUES (5, 'five')");
+    assertThat(awaitHalted("R").cause()).contains("is NOLOGGING");
+    awaitEqual("P", "ID, NOTE");
+  }
+
+  @Test
   void aNewPartitionIsFollowed() {
     streamBoth(PARTITIONS, "segment.check.interval.ms=100");
     onBoth(

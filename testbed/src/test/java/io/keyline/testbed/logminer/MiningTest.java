@@ -160,6 +160,37 @@ class MiningTest extends OracleSuite {
   }
 
   @Test
+  void anArchiveThatIsOnRecordButCannotBeOpenedHaltsItsTables() {
+    OracleStandIn oracle = standIn();
+    stream("T");
+    run.stop();
+    fill("T", 1, 2);
+    for (int i = 0; i < 6; i++) {
+      oracle.switchLog();
+    }
+    oracle.hideArchiveFiles(true);
+    run.restart();
+    assertThat(awaitHalted("T").cause()).contains("ORA-01284");
+    assertThat(operations("T")).isEmpty();
+  }
+
+  @Test
+  void waitsForAnOpenTransactionToShowWhereItBegan() throws InterruptedException {
+    OracleStandIn oracle = standIn();
+    Sql open = connect();
+    executeOn(open, "BEGIN", "INSERT INTO ~.T VALUES (1, 'early')");
+    fill("T", 2, 2);
+    oracle.hideStartScns(true);
+    start();
+    Thread.sleep(1_000);
+    assertThat(oracle.miningPasses()).isZero();
+    oracle.hideStartScns(false);
+    run.awaitStreaming(full("T"));
+    open.run("COMMIT");
+    awaitEqual("T", "ID, NOTE");
+  }
+
+  @Test
   void aHoleThatLogMinerReportsHaltsTheTables() {
     OracleStandIn oracle = standIn();
     stream("T");

@@ -81,6 +81,16 @@ class ValidationTest extends OracleSuite {
   }
 
   @Test
+  void refusesNologgingPartitionsUnlessLoggingIsForced() {
+    standIn();
+    create("PARTS", "(ID NUMBER(9)) PARTITION BY RANGE (ID) (PARTITION A VALUES LESS THAN (3))");
+    execute("ALTER TABLE ~.PARTS NOLOGGING");
+    assertThat(errors("tables=~.PARTS")).isEmpty();
+    execute("ALTER DATABASE NO FORCE LOGGING");
+    assertThat(errors("tables=~.PARTS").get("tables")).contains("PARTS LOGGING;");
+  }
+
+  @Test
   void theGrantsThatItAsksForAreEnough() {
     standIn();
     execute("CREATE USER MINER IDENTIFIED BY secret", "GRANT CREATE SESSION TO MINER");
