@@ -18,6 +18,10 @@ final class SqlErrors {
   static final int DUPLICATE_IGNORED = 3604;
 
   private static final int FIRST_USER_ERROR = 50_000;
+
+  /** Babelfish's number for all that it has no number for, such as a missing table. */
+  private static final int BABELFISH_OTHER = 33_557_097;
+
   private static final int ALREADY_EXISTS = 2714;
   private static final int TRUNCATED = 2628;
   private static final Set<Integer> TRANSIENT =
@@ -91,7 +95,8 @@ final class SqlErrors {
 
   /** Whether some row's values are at fault, by a constraint, a conversion or a trigger. */
   static boolean isBadRow(SQLException error) {
-    return BAD_ROW.contains(error.getErrorCode()) || error.getErrorCode() >= FIRST_USER_ERROR;
+    int number = error.getErrorCode();
+    return BAD_ROW.contains(number) || (number >= FIRST_USER_ERROR && number != BABELFISH_OTHER);
   }
 
   static boolean isDuplicate(SQLException error) {

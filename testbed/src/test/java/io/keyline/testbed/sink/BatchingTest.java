@@ -2,6 +2,7 @@ package io.keyline.testbed.sink;
 
 import static org.assertj.core.api.Assertions.assertThat;
 
+import io.keyline.testbed.mssql.SqlServerStandIn;
 import java.util.ArrayList;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
@@ -38,12 +39,13 @@ class BatchingTest extends SinkSuite {
   @ParameterizedTest
   @CsvSource({"merge, 1", "merge, 3000", "separate, 3000"})
   void aBatchTakesFiveRoundTripsWhateverItsSize(String statements, int rows) {
+    SqlServerStandIn server = standIn();
     SourceTable table = table("T", "*CODE text(9)", "N int32").partitions(12).insert("first", 0);
     Worker worker = sync("apply.statements=" + statements);
     IntStream.range(0, rows).forEach(n -> table.insert("k" + n, n));
-    long before = standIn().roundTrips();
+    long before = server.roundTrips();
     worker.drain();
-    assertThat(standIn().roundTrips() - before).isEqualTo(5);
+    assertThat(server.roundTrips() - before).isEqualTo(5);
     assertRows("SELECT COUNT(*) FROM $.T").containsExactly(Integer.toString(rows + 1));
   }
 

@@ -144,9 +144,11 @@ class ExistingTableTest extends SinkSuite {
 
   @Test
   void aMissingKeyIndexIsRefusedOrCreatedAndAFilteredOneDoesNotCount() {
-    run(
-        "CREATE TABLE $.T (ID int NOT NULL, NAME nvarchar(20))",
-        "CREATE UNIQUE INDEX filtered ON $.T (ID) WHERE ID > 5");
+    run("CREATE TABLE $.T (ID int NOT NULL, NAME nvarchar(20))");
+    // Babelfish's catalog shows no index as filtered.
+    if (!babelfish) {
+      run("CREATE UNIQUE INDEX filtered ON $.T (ID) WHERE ID > 5");
+    }
     table("T", CUSTOMER).insert(1, "a");
     assertFailure("missing.key.index=fail").contains("CREATE UNIQUE INDEX");
     sync("missing.key.index=create");
