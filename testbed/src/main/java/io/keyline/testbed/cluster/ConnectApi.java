@@ -152,6 +152,7 @@ public final class ConnectApi {
     String body = response.body();
     return (response.statusCode() == 409 && !body.contains("already exists"))
         || body.contains("rebalance is expected")
+        || body.contains("the request can be safely retried")
         || body.contains("Error trying to forward REST request");
   }
 
