@@ -3,7 +3,8 @@ CREATE TABLE $.keyline_offsets (
   id bigint NOT NULL PRIMARY KEY, format_version int NOT NULL,
   connector nvarchar(400) NOT NULL, topic nvarchar(255) NOT NULL, partition_number int NOT NULL,
   holder bigint NOT NULL, next_offset bigint NOT NULL, last_offset bigint NOT NULL, newest_time bigint NOT NULL,
-  mark_generation bigint NOT NULL, mark_major bigint NOT NULL, mark_minor bigint NOT NULL, mark_index bigint NOT NULL
+  mark_generation bigint NOT NULL, mark_major bigint NOT NULL, mark_minor bigint NOT NULL, mark_index bigint NOT NULL,
+  run bigint NOT NULL, run_major bigint NOT NULL, run_minor bigint NOT NULL, run_index bigint NOT NULL
 );
 CREATE TABLE $.keyline_tables (
   id bigint NOT NULL PRIMARY KEY, format_version int NOT NULL, target_id bigint NOT NULL,
@@ -17,6 +18,6 @@ CREATE TABLE $.keyline_tables (
   generation bigint NOT NULL, generation_time bigint NOT NULL,
   target_named bit NOT NULL, created bit NOT NULL, written bit NOT NULL
 );
-INSERT INTO $.keyline_offsets VALUES (-8193191417062901577, 1, 'stored', 'erp.LIB.T', 0, 7, 2, 1, 1700000000001, 1000, 2, 0, 0);
+INSERT INTO $.keyline_offsets VALUES (-8193191417062901577, 1, 'stored', 'erp.LIB.T', 0, 7, 2, 1, 1700000000001, 1000, 2, 0, 0, 0, 0, 0, 0);
 INSERT INTO $.keyline_tables VALUES (4973006205606972282, 1, -8772049715064391565, 'keyline_format_1', 'T', 'erp', 'LIB', 'T', 'stored',
   'streaming', 'streaming', NULL, NULL, NULL, 41, 0, 'LOG', NULL, NULL, 0, NULL, 0, 1000, 1700000000000, 0, 1, 1);
