@@ -74,6 +74,10 @@ final class TypeMapping {
           ? wanted
           : decimal(whole + scale, scale);
     }
+    if (held.name().equals("time")) {
+      // A source's time has whole seconds, which every scale holds.
+      return held;
+    }
     boolean wider =
         (held.name().equals(wanted.name())
                 && (wanted.size() > held.size() || wanted.scale() > held.scale()))

@@ -6,6 +6,7 @@ import io.keyline.record.IndexLimits;
 import io.keyline.record.RecordColumn;
 import io.keyline.record.RecordColumn.KeyPart;
 import io.keyline.table.ColumnType;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -41,6 +42,12 @@ class TypeMappingTest {
       })
   void aColumnGrowsToHoldBothTypesAndNeverShrinks(String held, String wanted, String widened) {
     assertThat(TypeMapping.widen(type(held), type(wanted))).hasToString(widened);
+  }
+
+  @Test
+  void aTimeColumnIsWideEnoughAtAnyScale() {
+    SqlType held = new SqlType("time", 0, 6);
+    assertThat(TypeMapping.widen(held, type("time"))).isEqualTo(held);
   }
 
   @ParameterizedTest
