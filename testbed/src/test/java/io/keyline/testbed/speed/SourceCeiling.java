@@ -51,26 +51,30 @@ public final class SourceCeiling implements Benchmark {
     Options options =
         new Options(
             arguments,
-            Map.of("--values", "4000000", "--sources", "ibmi,oracle", "--widths", "10,40"));
+            Map.of("--values", "6000000", "--sources", "ibmi,oracle", "--widths", "10,40"));
     Map<String, Object> figures = new LinkedHashMap<>();
     double worst = Double.MAX_VALUE;
     try (Track track = new Track(name(), new WorkerOptions().pluginFolder(rivalPlugin()), report)) {
       for (DatabaseKind kind : options.sources("--sources")) {
         report.println("Warming up on " + kind.title());
-        race(track, kind, "WARM", 10, options.number("--values") / 20);
+        race(track, kind, "WARM", 10, options.number("--values") / 10);
         for (int width : options.numbers("--widths")) {
           Race race = race(track, kind, "W" + width, width, options.number("--values") / width);
           report.printf(
               Locale.ROOT,
-              "%-7s %2d columns: %,7.0f records/s, the ceiling %,7.0f%n",
+              "%s, %d columns%n  ours    %s%n  ceiling %s%n",
               kind.title(),
               width,
               race.ours,
               race.ceiling);
           figures.put(
               kind.word() + width,
-              Map.of("ours", Math.round(race.ours), "ceiling", Math.round(race.ceiling)));
-          worst = Math.min(worst, race.ours / race.ceiling);
+              Map.of(
+                  "ours",
+                  Math.round(race.ours.perSecond),
+                  "ceiling",
+                  Math.round(race.ceiling.perSecond)));
+          worst = Math.min(worst, race.ours.perSecond / race.ceiling.perSecond);
         }
       }
     }
@@ -78,7 +82,20 @@ public final class SourceCeiling implements Benchmark {
     return figures;
   }
 
-  private record Race(double ours, double ceiling) {}
+  private record Race(Pace ours, Pace ceiling) {}
+
+  /** The stand-ins run in this process, and take their share of the same cores. */
+  private record Pace(double perSecond, double workerMicros, double standInMicros) {
+    @Override
+    public String toString() {
+      return String.format(
+          Locale.ROOT,
+          "%,7.0f records/s; CPU a record: worker %.1f us, stand-in %.1f us",
+          perSecond,
+          workerMicros,
+          standInMicros);
+    }
+  }
 
   private static Race race(Track track, DatabaseKind kind, String name, int width, int rows)
       throws IOException {
@@ -89,7 +106,7 @@ public final class SourceCeiling implements Benchmark {
     track.startAndStop(prefix, settings);
     table.log(rows, ROWS_PER_TRANSACTION);
     track.api.resume(prefix);
-    double ours = rate(track, prefix, topic, rows);
+    Pace ours = pace(track, prefix, topic, rows);
 
     List<String> sample = firstRecords(track, topic, SAMPLE / 3);
     Map<String, String> rival = new HashMap<>(settings);
@@ -98,7 +115,7 @@ public final class SourceCeiling implements Benchmark {
     rival.put("topic", "rival-" + topic);
     rival.put("count", Integer.toString(rows));
     track.api.create("rival-" + prefix, rival);
-    double ceiling = rate(track, "rival-" + prefix, "rival-" + topic, rows);
+    Pace ceiling = pace(track, "rival-" + prefix, "rival-" + topic, rows);
     if (!firstRecords(track, "rival-" + topic, SAMPLE / 3).equals(sample)) {
       throw new AssertionError("The two sides did not write the same records");
     }
@@ -106,19 +123,32 @@ public final class SourceCeiling implements Benchmark {
   }
 
   /** Records a second, after the first fifth, which pays for connecting and for the topic. */
-  private static double rate(Track track, String connector, String name, int rows) {
+  private static Pace pace(Track track, String connector, String name, int rows) {
     try (Topic topic = new Topic(track.bed.broker(), name)) {
       track.await(connector, () -> topic.written() >= rows / 5);
       long from = topic.written();
+      long worker = track.bed.connect().workers().get(0).pid();
+      long standIn = ProcessHandle.current().pid();
+      double workerBefore = cpuMicros(worker);
+      double standInBefore = cpuMicros(standIn);
       long began = System.nanoTime();
       track.await(connector, () -> topic.written() >= rows);
-      double rate = (rows - from) * 1e9 / (System.nanoTime() - began);
+      Pace pace =
+          new Pace(
+              (rows - from) * 1e9 / (System.nanoTime() - began),
+              (cpuMicros(worker) - workerBefore) / (rows - from),
+              (cpuMicros(standIn) - standInBefore) / (rows - from));
       track.api.delete(connector);
       if (topic.written() != rows) {
         throw new AssertionError(name + " holds " + topic.written() + " records, not " + rows);
       }
-      return rate;
+      return pace;
     }
+  }
+
+  private static double cpuMicros(long pid) {
+    return ProcessHandle.of(pid).orElseThrow().info().totalCpuDuration().orElseThrow().toNanos()
+        / 1e3;
   }
 
   /** So many of each partition, as they lie in Kafka. */
