@@ -127,6 +127,11 @@ public final class Scale implements Benchmark {
       source.put("topic.creation.default.partitions", "1");
       Map<String, String> sink = track.sink(schema());
       sink.put("target.schema", "{schema}");
+      // With the examples' buffers, Kafka's two clients alone take half of this heap.
+      source.put("producer.override.batch.size", "65536");
+      source.put("producer.override.buffer.memory", "8388608");
+      sink.put("consumer.override.fetch.max.bytes", "2097152");
+      sink.put("consumer.override.max.poll.records", "500");
       long began = System.nanoTime();
       track.api.create(schema(), source);
       track.api.create("sink-" + schema(), sink);
