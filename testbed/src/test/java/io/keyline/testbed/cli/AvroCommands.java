@@ -3,6 +3,7 @@ package io.keyline.testbed.cli;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keyline.testbed.Checkout;
+import io.keyline.testbed.Wait;
 import io.keyline.testbed.scenario.Pipeline;
 import io.keyline.testbed.scenario.Stage;
 import io.keyline.testbed.scenario.Verification;
@@ -12,6 +13,8 @@ import java.io.UncheckedIOException;
 import java.nio.file.Files;
 import java.nio.file.Path;
 import java.util.Map;
+import java.util.function.Supplier;
+import java.util.regex.Pattern;
 
 /** The command's part in the Avro test, whose table has a column of every type. */
 public final class AvroCommands {
@@ -22,20 +25,23 @@ public final class AvroCommands {
     String connect = stage.cluster().workers().get(0).address().toString();
     String client = client(stage);
 
-    Outcome status =
-        Verification.keyline(
-            environment,
-            "",
-            "status",
-            "--connect",
-            connect,
-            "--kafka",
-            client,
-            "--connector",
-            pipeline.source().name());
-    assertThat(status.out())
-        .as(status.err())
-        .containsPattern("ALL\\$#@ +streaming +columns\\(NO#\\)");
+    Supplier<Outcome> status =
+        () ->
+            Verification.keyline(
+                environment,
+                "",
+                "status",
+                "--connect",
+                connect,
+                "--kafka",
+                client,
+                "--connector",
+                pipeline.source().name());
+    // A column has just been added, after which an IBM i table is copied again.
+    Pattern streaming = Pattern.compile("ALL\\$#@ +streaming +columns\\(NO#\\)");
+    Wait.until(
+        () -> streaming.matcher(status.get().out()).find(),
+        () -> "The table is not shown as streaming: " + status.get());
 
     Outcome tail =
         Verification.keyline(
