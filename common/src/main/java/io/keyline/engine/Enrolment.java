@@ -16,10 +16,12 @@ final class Enrolment {
   private static final Logger LOG = LoggerFactory.getLogger(Enrolment.class);
 
   private final SourceConfig config;
+  private final Evolver evolver;
   private final Roster roster;
 
-  Enrolment(SourceConfig config, Roster roster) {
-    this.config = config;
+  Enrolment(Surroundings around, Roster roster) {
+    this.config = around.config;
+    this.evolver = new Evolver(around, roster);
     this.roster = roster;
   }
 
@@ -50,7 +52,8 @@ final class Enrolment {
       resumeHalted(table, entry, asked, allAsked);
     } else {
       table.hold = table.is(State.WAITING) ? restart : null;
-      Evolver.Refusal refusal = new Evolver(config, roster).adopt(table, entry);
+      state.account(state.alterations().after(restart));
+      Evolver.Refusal refusal = evolver.adopt(table, entry);
       if (refusal == null) {
         state.seen(new TableState.Requests(now.own(), state.requests().connector()));
         if (asked) {

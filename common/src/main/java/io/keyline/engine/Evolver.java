@@ -6,8 +6,11 @@ import io.keyline.key.KeyChoice;
 import io.keyline.key.KeyChooser;
 import io.keyline.key.KeyPlan;
 import io.keyline.key.KeyRules;
+import io.keyline.key.KeyStrategy;
 import io.keyline.setting.TableSettings;
 import io.keyline.source.Catalog;
+import io.keyline.source.LogEvent;
+import io.keyline.source.Position;
 import io.keyline.source.SourceTable;
 import io.keyline.table.Problem;
 import java.util.List;
@@ -18,27 +21,64 @@ import org.jspecify.annotations.Nullable;
 
 /** Decides whether a table that has begun can go on under today's definition and settings. */
 final class Evolver {
+  private final Surroundings around;
   private final SourceConfig config;
   private final Roster roster;
 
   /** Why a table cannot go on, and whether emptying and copying is all that it takes. */
   record Refusal(Problem problem, boolean copyCures) {}
 
-  Evolver(SourceConfig config, Roster roster) {
-    this.config = config;
+  Evolver(Surroundings around, Roster roster) {
+    this.around = around;
+    this.config = around.config;
     this.roster = roster;
   }
 
-  /** Moves the table to the entry's definition, or makes it invalid. Returns whether it goes on. */
-  boolean follow(CapturedTable table, Catalog.Entry entry) {
-    Refusal refusal = adopt(table, entry);
+  void follow(CapturedTable table, LogEvent.Redefined event) {
+    if (goesOn(table, event.position()) && event.rowsChanged()) {
+      rewritten(table);
+    }
+  }
+
+  void follow(CapturedTable table, LogEvent.Altered event) {
+    if (!goesOn(table, event.position())) {
+      return;
+    }
+    table.state.account(table.state.alterations().withEntry(around.log.head()));
+    if (table.state.alterations().areExplained()) {
+      rewritten(table);
+    } else {
+      String cause =
+          table.id()
+              + " was altered several times before Keyline could look, and its log does not say how."
+              + " A column may have been changed and changed back.";
+      roster.invalid(table, new Problem(SourceSettings.TABLES, cause, ""), true);
+    }
+  }
+
+  /** Moves the table to today's definition, or makes it invalid. */
+  private boolean goesOn(CapturedTable table, Position entry) {
+    table.state.account(table.state.alterations().at(entry));
+    Refusal refusal = adopt(table, roster.describe(table));
     if (refusal != null) {
       roster.invalid(table, refusal.problem(), refusal.copyCures());
     }
     return refusal == null;
   }
 
-  /** As {@link #follow}, but leaves it to the caller what becomes of a table that cannot go on. */
+  /** Under a row's hash, a copy on top would leave a changed row behind under its old key. */
+  private void rewritten(CapturedTable table) {
+    if (table.shape().plan().strategy() == KeyStrategy.Word.ROW_HASH) {
+      String cause =
+          table.id() + " was altered, which may have changed the values that row-hash is made of.";
+      roster.invalid(
+          table, new Problem(TableSettings.nameOf(table.id(), KeyRules.KEY), cause, ""), true);
+    } else {
+      roster.copyAgain(table, "its definition was changed");
+    }
+  }
+
+  /** Moves the table to the entry's definition, or says why it cannot go on. */
   @Nullable Refusal adopt(CapturedTable table, Catalog.Entry entry) {
     if (!(entry instanceof Catalog.Found found)) {
       return new Refusal(merged(((Catalog.Unusable) entry).problems()), false);
@@ -49,6 +89,10 @@ final class Evolver {
     SourceTable.Evolution evolution = today.since(table.state.fingerprint());
     if (evolution instanceof SourceTable.Incompatible incompatible) {
       return new Refusal(new Problem(SourceSettings.TABLES, incompatible.cause(), ""), true);
+    }
+    if (evolution instanceof SourceTable.Compatible compatible && compatible.appended() > 0) {
+      table.state.account(
+          table.state.alterations().withColumns(compatible.appended(), around.log.head()));
     }
     TableState.Keying was = table.state.keying();
     if (was.equals(TableState.Keying.UNCHOSEN) && choice.problems().isEmpty()) {

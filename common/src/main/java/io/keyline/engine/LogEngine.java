@@ -118,25 +118,13 @@ final class LogEngine implements AutoCloseable {
       Catalog.Entry entry = entries.get(state.id());
       if (entry == null) {
         LOG.info("{} is no longer captured. Its target stays as it is.", state.id());
-        outbox.add(
-            new ControlMessage.TableStatus(
-                around.config.topicPrefix(),
-                around.logName,
-                around.sourceMillis(),
-                state.id(),
-                State.REMOVED,
-                "",
-                null,
-                null,
-                0,
-                -1,
-                null));
+        outbox.add(Statuses.removed(state.id(), around));
       } else if (entry instanceof Catalog.Found found
           && !found.table().log().equals(around.logName)) {
         LOG.warn(
             "{} is now logged in {} and starts afresh there.", state.id(), found.table().log());
       } else {
-        new Enrolment(around.config, roster).resume(state, entry, stored.restart);
+        new Enrolment(around, roster).resume(state, entry, stored.restart);
       }
     }
   }
@@ -147,7 +135,7 @@ final class LogEngine implements AutoCloseable {
       if (entry instanceof Catalog.Found found
           && found.table().log().equals(around.logName)
           && !has(entry.id())) {
-        new Enrolment(around.config, roster).add(found.table(), appeared.contains(entry.id()));
+        new Enrolment(around, roster).add(found.table(), appeared.contains(entry.id()));
       }
     }
     roster.confirmStarts();

@@ -7,7 +7,6 @@ import io.keyline.capture.SourceSettings.OnInvalid;
 import io.keyline.key.KeyChoice;
 import io.keyline.key.KeyPlan;
 import io.keyline.key.KeyRules;
-import io.keyline.key.KeyStrategy;
 import io.keyline.record.ControlMessage;
 import io.keyline.record.ControlMessage.State;
 import io.keyline.record.Generation;
@@ -233,24 +232,12 @@ final class Roster {
       renumbered(table, renumbered.cause());
     } else if (event instanceof LogEvent.Redefined redefined) {
       readerIsStale = true;
-      if (table.state.isActive()
-          && new Evolver(around.config, this).follow(table, describe(table))
-          && redefined.rowsChanged()) {
-        rewritten(table);
-      }
+      new Evolver(around, this).follow(table, redefined);
+    } else if (event instanceof LogEvent.Altered altered) {
+      readerIsStale = true;
+      new Evolver(around, this).follow(table, altered);
     } else if (event instanceof LogEvent.Recopy) {
       copyAgain(table, "its rows moved");
-    }
-  }
-
-  /** Under a row's hash, a copy on top would leave a changed row behind under its old key. */
-  private void rewritten(CapturedTable table) {
-    if (table.shape().plan().strategy() == KeyStrategy.Word.ROW_HASH) {
-      String cause =
-          table.id() + " was altered, which may have changed the values that row-hash is made of.";
-      invalid(table, new Problem(TableSettings.nameOf(table.id(), KeyRules.KEY), cause, ""), true);
-    } else {
-      copyAgain(table, "its definition was changed");
     }
   }
 
@@ -269,7 +256,7 @@ final class Roster {
     }
   }
 
-  private Catalog.Entry describe(CapturedTable table) {
+  Catalog.Entry describe(CapturedTable table) {
     return around.source.catalog().describe(List.of(table.id())).get(0);
   }
 
@@ -296,7 +283,7 @@ final class Roster {
     if (resyncIfWanted(table)) {
       return;
     }
-    Problem problem = requireNonNull(problemWithCure(table));
+    Problem problem = requireNonNull(Statuses.problemWithCure(table));
     if (around.config.onInvalid() == OnInvalid.FAIL) {
       throw new ConnectException(
           table.id()
@@ -362,41 +349,9 @@ final class Roster {
     }
   }
 
-  private static @Nullable Problem problemWithCure(CapturedTable table) {
-    Problem problem = table.state.problem();
-    if (problem == null) {
-      return null;
-    }
-    String first = problem.cure().isBlank() ? "" : problem.cure() + " Then ";
-    String then =
-        table.state.published()
-            ? (first.isEmpty() ? "Ask" : "ask")
-                + " for a new copy: set "
-                + TableSettings.nameOf(table.id(), SourceSettings.RESYNC)
-                + " to a new value and "
-                + TableSettings.nameOf(table.id(), SourceSettings.RESYNC_EMPTY)
-                + "=true, which empties the target first."
-            : (first.isEmpty() ? "Restart" : "restart")
-                + " the task, unless a changed setting does so. No row of this table has been published.";
-    return new Problem(problem.setting(), problem.cause(), first + then);
-  }
-
   /** Tells the control topic and the metrics how a table stands. */
   void announce(CapturedTable table) {
-    TableState state = table.state;
-    ControlMessage.TableStatus status =
-        new ControlMessage.TableStatus(
-            around.config.topicPrefix(),
-            around.logName,
-            around.sourceMillis(),
-            table.id(),
-            state.state(),
-            table.shape == null ? "" : table.shape.plan().strategy().toString(),
-            state.isActive() ? state.generation() : null,
-            state.isActive() ? table.shape().layout() : null,
-            state.rowsCopied(),
-            table.source == null ? -1 : table.source.estimatedRows(),
-            problemWithCure(table));
+    ControlMessage.TableStatus status = Statuses.of(table, around);
     table.metrics.show(status);
     outbox.add(status);
   }

@@ -22,6 +22,7 @@ final class TableState {
   private Keying keying = Keying.UNCHOSEN;
   private String fingerprint = "";
   private String memo = "";
+  private Alterations alterations = Alterations.NONE;
   private Requests requests = new Requests("", "");
 
   /** Tells this start or copy from any other, so that it can be looked for in the offset store. */
@@ -61,6 +62,7 @@ final class TableState {
     keying = Keying.UNCHOSEN;
     fingerprint = table.fingerprint();
     memo = table.memo();
+    alterations = Alterations.NONE;
     problem = null;
     copyCures = false;
     planCopy(newCopyId);
@@ -128,6 +130,13 @@ final class TableState {
     encoded = null;
   }
 
+  void account(Alterations latest) {
+    if (!latest.equals(alterations)) {
+      alterations = latest;
+      encoded = null;
+    }
+  }
+
   void seen(Requests latest) {
     requests = latest;
     encoded = null;
@@ -175,6 +184,10 @@ final class TableState {
 
   String memo() {
     return memo;
+  }
+
+  Alterations alterations() {
+    return alterations;
   }
 
   Requests requests() {
@@ -226,6 +239,7 @@ final class TableState {
               .put("rules", keying.rules())
               .put("definition", fingerprint)
               .put("memo", memo)
+              .put("altered", alterations.encode())
               .put("resync", requests.own())
               .put("resyncAll", requests.connector())
               .put("copy", copyId)
@@ -261,6 +275,7 @@ final class TableState {
             fields.text("rules"));
     table.fingerprint = fields.text("definition");
     table.memo = fields.text("memo");
+    table.alterations = Alterations.parse(fields.text("altered"));
     table.requests = new Requests(fields.text("resync"), fields.text("resyncAll"));
     table.copyId = fields.text("copy");
     table.copyWanted = fields.has("copyWanted");

@@ -88,6 +88,13 @@ public sealed interface LogEvent {
       implements OfTable {}
 
   /**
+   * As {@link Redefined} with changed rows, from a log that does not say what was changed. The
+   * table is invalid if it was altered again before the catalog was asked, unless {@link
+   * SourceTable.Compatible#appended} accounts for each time.
+   */
+  record Altered(String transaction, Position position, TableId table) implements OfTable {}
+
+  /**
    * Rows moved in such a way that a copy that has just ended may have missed some. The engine
    * copies the table again, on top of the target's rows.
    */

@@ -43,8 +43,13 @@ public interface SourceTable {
    *
    * @param rowsChanged whether older rows got a value, such as a default, with no log entry: the
    *     engine then copies the table again, on top of the target's rows
+   * @param appended how many columns are new, where the log reports {@link LogEvent.Altered}
    */
-  record Compatible(boolean rowsChanged) implements Evolution {}
+  record Compatible(boolean rowsChanged, int appended) implements Evolution {
+    public Compatible(boolean rowsChanged) {
+      this(rowsChanged, 0);
+    }
+  }
 
   /** The table is invalid, for the reason that this sentence gives. */
   record Incompatible(String cause) implements Evolution {}

@@ -38,6 +38,17 @@ class SourceOffsetTest extends RigTest {
   }
 
   @Test
+  void keepsTheCountOfAlterations() {
+    Map<String, Object> stored = new HashMap<>(FORMAT_ONE);
+    stored.put(
+        "tables", FORMAT_ONE.get("tables").toString().replace("&copy=", "&altered=1.2.0_12&copy="));
+    SourceOffset offset = SourceOffset.parse(stored);
+    assertThat(offset.tables.get(0).alterations())
+        .isEqualTo(new Alterations(Places.parse("0_12"), 2, 1));
+    assertThat(offset.toMap()).isEqualTo(stored);
+  }
+
+  @Test
   void aNewerFormatIsRefused() {
     rig.stored.put(PARTITION, Map.of("version", 2L));
     assertThatThrownBy(rig.restart()::settle).hasMessageContaining("has format 2");

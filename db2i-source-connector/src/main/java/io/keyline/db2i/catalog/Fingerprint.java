@@ -88,7 +88,7 @@ final class Fingerprint {
           "char.trim or a CCSID override changed the values of " + member.file() + ".");
     }
     if (count < fields.size()) {
-      return new SourceTable.Compatible(true);
+      return new SourceTable.Compatible(true, fields.size() - count);
     }
     // Under halt, no invalid decimal has been published.
     return samePolicy

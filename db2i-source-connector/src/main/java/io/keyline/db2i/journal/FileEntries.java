@@ -10,6 +10,10 @@ final class FileEntries {
   private static final byte CODE_D = (byte) 0xC4;
   private static final int CHANGE_KIND_AT = 108;
   private static final int NOT_LOGGED_AT = 142;
+
+  /** Neither ALTER TABLE nor CHGPF, so no column has another type. */
+  private static final byte MISCELLANEOUS = (byte) 0xF2;
+
   private static final byte DELETE_ALL = (byte) 0xF3;
   private static final byte TRUNCATE = (byte) 0xF8;
   private static final int REMEMBERED_JOBS = 16;
@@ -89,11 +93,11 @@ final class FileEntries {
   }
 
   private boolean isClear() {
-    if (entry.dataLength() <= CHANGE_KIND_AT) {
-      return false;
-    }
-    byte kind = entry.bytes()[entry.dataAt() + CHANGE_KIND_AT];
-    return kind == DELETE_ALL || kind == TRUNCATE;
+    return changeKind() == DELETE_ALL || changeKind() == TRUNCATE;
+  }
+
+  private byte changeKind() {
+    return entry.dataLength() > CHANGE_KIND_AT ? entry.bytes()[entry.dataAt() + CHANGE_KIND_AT] : 0;
   }
 
   /** ACTIVATE NOT LOGGED INITIALLY: no row entry is written until the transaction ends. */
@@ -140,7 +144,10 @@ final class FileEntries {
           renumbered(
               table, position, "was altered, which may drop deleted records and renumber its rows");
         }
-        transactions.add(new LogEvent.Redefined(id, position, table.id(), true));
+        transactions.add(
+            changeKind() == MISCELLANEOUS
+                ? new LogEvent.Redefined(id, position, table.id(), true)
+                : new LogEvent.Altered(id, position, table.id()));
       }
       case CHANGE_CONSTRAINT ->
           transactions.add(new LogEvent.Redefined(id, position, table.id(), false));

@@ -112,7 +112,7 @@ class DescriptionTest {
   @Test
   void tellsAnAppendedColumnFromEveryOtherChange() {
     String before = table(A, B).fingerprint();
-    assertThat(table(A, B, C).since(before)).isEqualTo(new SourceTable.Compatible(true));
+    assertThat(table(A, B, C).since(before)).isEqualTo(new SourceTable.Compatible(true, 1));
     assertThat(
             Stream.of(
                 table(A),

@@ -70,7 +70,7 @@ class InterpreterTest {
         "C/BC C/EC C/PC C/R1 C/SB C/SQ J/NR J/PR J/RD U/XX|",
         "F/CR|Clear,Commit",
         "F/RG F/RM|Renumbered,Commit",
-        "D/CG|Renumbered,Redefined true,Commit",
+        "D/CG|Renumbered,Altered,Commit",
         "D/AC D/DC D/GC|Redefined false,Commit",
         "F/MR F/IZ F/AY F/RC F/MF D/DZ F/JM D/JF D/CT F/MC J/SI J/SX|Recopy,Commit",
         "F/EJ D/EF F/MD F/DM D/DT D/DF F/MN F/MM D/FN D/FM|Stop,Commit",
@@ -82,6 +82,13 @@ class InterpreterTest {
           .as(type)
           .containsExactly(events == null ? new String[0] : events.split(","));
     }
+  }
+
+  @ParameterizedTest
+  @CsvSource({"0,Altered", "1,Altered", "2,Redefined true"})
+  void tellsAChangeThatMayTouchColumnsFromAMiscellaneousOne(char kind, String event) {
+    assertThat(read(of("D/CG").data(RawEntry.padded(" ".repeat(108) + kind, 200))))
+        .containsExactly("Renumbered", event, "Commit");
   }
 
   @Test

@@ -29,7 +29,7 @@ final class Commands {
         line.declare("FILE MAXMBRS REUSEDLT SIZE");
         PhysicalFile file = file("FILE");
         applyAttributes(file);
-        operations.log(file, operations.changed(file, "0"));
+        operations.log(file, operations.changed(file, "1"));
       }
       case "ADDPFM" -> {
         line.declare("FILE MBR SRCTYPE");
