@@ -10,6 +10,7 @@ import java.util.ArrayList;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.TreeMap;
 
 /**
  * Finds everything that would keep a configuration from running, without reading any table's rows.
@@ -33,12 +34,17 @@ public final class Preflight {
                         : " Passed over: " + search.passedOver() + "."),
                 "Check tables and tables.exclude, and that the user may see the tables."));
       }
+      Map<String, Integer> tablesByLog = new TreeMap<>();
       for (Catalog.Entry entry : search.describe(catalog)) {
-        problems.addAll(
-            entry instanceof Catalog.Found found
-                ? config.choose(found.table()).problems()
-                : ((Catalog.Unusable) entry).problems());
+        if (entry instanceof Catalog.Found found) {
+          problems.addAll(config.choose(found.table()).problems());
+          tablesByLog.merge(found.table().log(), 1, Integer::sum);
+        } else {
+          problems.addAll(((Catalog.Unusable) entry).problems());
+        }
       }
+      tablesByLog.forEach(
+          (log, tables) -> config.offsetLimit().foresee(log, tables).ifPresent(problems::add));
       for (TableId table : config.tablesWithSettings()) {
         if (config.selects(table) && !search.tables().contains(table)) {
           problems.addAll(config.notCaptured(table, search.tables()));

@@ -263,6 +263,10 @@ public final class SourceConfig {
     return request.matches("\\d{1,10}") ? Math.max(own, Long.parseLong(request)) : own;
   }
 
+  public OffsetLimit offsetLimit() {
+    return new OffsetLimit(values.getLong(SourceSettings.MAX_OFFSET_BYTES));
+  }
+
   public long retryTimeoutMillis() {
     return values.getLong(SourceSettings.RETRY_TIMEOUT);
   }

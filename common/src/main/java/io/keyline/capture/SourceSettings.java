@@ -27,6 +27,7 @@ public final class SourceSettings {
   public static final String SPILL_DIRECTORY = "transaction.spill.directory";
   public static final String SPILL_MAX_BYTES = "transaction.spill.max.bytes";
   public static final String MAX_ROW_BYTES = "max.row.bytes";
+  static final String MAX_OFFSET_BYTES = "max.offset.bytes";
   public static final String TABLES_REFRESH = "tables.refresh.interval.ms";
   static final String TECHNICAL_FIELDS = "technical.fields";
   static final String KEY_RECHECK = "key.recheck.interval.ms";
@@ -211,6 +212,12 @@ public final class SourceSettings {
             1,
             "Largest row (bytes)",
             "A row with more text and bytes than this halts its table, where Kafka would fail the whole task. A higher producer.override.max.request.size raises it; the topic's max.message.bytes must follow.")
+        .longInteger(
+            MAX_OFFSET_BYTES,
+            1_040_000,
+            1,
+            "Largest offset (bytes)",
+            "The states of one journal's or database's tables have to fit one Kafka record, at about 300 bytes a table. More tables are refused. Raise it only along with the worker's max.request.size and the max.message.bytes of its offsets topic.")
         .longInteger(
             RETRY_TIMEOUT,
             3_600_000,

@@ -9,6 +9,7 @@ import io.keyline.source.Catalog;
 import io.keyline.source.LogGapException;
 import io.keyline.source.Position;
 import io.keyline.source.TableException;
+import io.keyline.table.Problem;
 import io.keyline.table.TableId;
 import java.util.ArrayList;
 import java.util.Collection;
@@ -17,6 +18,7 @@ import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.apache.kafka.connect.source.SourceRecord;
@@ -251,11 +253,32 @@ final class LogEngine implements AutoCloseable {
                 logs.stream().filter(log -> !log.equals(around.logName)).toList(),
                 roster.all().stream().map(table -> table.state).toList())
             .toMap();
+    requireStorable();
     // The very first batch holds no rows, and has no earlier offset to carry.
     for (int i = first ? 0 : records.size() - 1; i < records.size(); i++) {
       records.set(i, RecordFactory.withOffset(records.get(i), offset));
     }
     return records;
+  }
+
+  private void requireStorable() {
+    Optional<Problem> problem =
+        around
+            .config
+            .offsetLimit()
+            .check(around.logName, roster.all().size(), SourceOffset.bytes(offset));
+    if (problem.isPresent()) {
+      // Their causes are part of the offset, and this batch would have announced them.
+      String halted =
+          roster.all().stream()
+              .filter(table -> table.is(State.HALTED))
+              .findFirst()
+              .map(
+                  table ->
+                      " Among the halted tables is " + table.id() + ": " + table.state.problem())
+              .orElse("");
+      throw new ConnectException(problem.get() + " Nothing is lost." + halted);
+    }
   }
 
   /** Reads from the tables what the log could not tell. Rows of a table that fails are not sent. */

@@ -85,6 +85,18 @@ public final class SourceOffset {
         lines.toString());
   }
 
+  /** About its size as JSON. The tables' states, which are nearly all of it, are ASCII. */
+  static long bytes(Map<String, ?> offset) {
+    long bytes = 0;
+    for (Map.Entry<String, ?> field : offset.entrySet()) {
+      bytes +=
+          field.getKey().length()
+              + String.valueOf(field.getValue()).length()
+              + "\"\":\"\",".length();
+    }
+    return bytes;
+  }
+
   /**
    * Reads a stored offset.
    *

@@ -3,6 +3,7 @@ package io.keyline.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
+import io.keyline.table.DeclaredKey;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
@@ -46,6 +47,23 @@ class SourceOffsetTest extends RigTest {
     assertThat(offset.tables.get(0).alterations())
         .isEqualTo(new Alterations(Places.parse("0_12"), 2, 1));
     assertThat(offset.toMap()).isEqualTo(stored);
+  }
+
+  @Test
+  void anOffsetThatOutgrowsItsLimitFailsTheTaskAndLosesNothing() {
+    rig.restart().settle();
+    long bytes = SourceOffset.bytes(rig.stored.get(PARTITION));
+    rig.settings.put("tables", "L.*");
+    rig.settings.put("max.offset.bytes", Long.toString(bytes + 20));
+    insert(keyed, 4);
+    FakeTable third = database.create(new FakeTable("THIRD").keyed(DeclaredKey.Kind.PRIMARY));
+    insert(third, 1);
+    assertThatThrownBy(rig.restart()::settle)
+        .hasMessageContainingAll("The 3 tables of JRN", "max.offset.bytes", "Split the tables");
+    rig.settings.remove("max.offset.bytes");
+    rig.restart().settle();
+    assertThat(rig.records(keyed)).hasSize(4);
+    assertThat(rig.records(third)).hasSize(1);
   }
 
   @Test

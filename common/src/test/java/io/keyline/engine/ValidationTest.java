@@ -62,6 +62,7 @@ class ValidationTest extends RigTest {
         "table.L.KEYED.key; columns(Q); no column Q",
         "table.L.KEYED.computed.ID; sha256; such as key-hash(A,B)",
         "table.L.KEYED.resync.empty; yes; true or false",
+        "max.offset.bytes; 599; The 2 tables of JRN need an offset of about 600 bytes",
         "tables.exlude; L.KEYED; Did you mean tables.exclude?",
         "Snapshot.Mode; never; Did you mean snapshot.mode?",
         "key.recheck; 1000; is not a setting",
