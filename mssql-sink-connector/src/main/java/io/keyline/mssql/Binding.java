@@ -1,6 +1,7 @@
 package io.keyline.mssql;
 
 import io.keyline.mssql.SqlType.Family;
+import java.math.BigDecimal;
 import java.util.ArrayList;
 import java.util.List;
 import org.jspecify.annotations.Nullable;
@@ -9,6 +10,7 @@ import org.jspecify.annotations.Nullable;
 record Binding(
     Feed feed, TargetTable.Column column, Encoder encoder, String staged, TargetName table) {
   private static final int LONGEST_TIME = "2024-02-29T13:14:15.1234567+05:45".length();
+  private static final int BIGINT_DIGITS = 18;
 
   /** Leaves out what the target computes by itself, unless rows are found by it. */
   static List<Binding> of(List<Feed> feeds, TargetTable table) throws TableFault {
@@ -52,13 +54,35 @@ record Binding(
       case TEMPORAL -> SqlType.nvarchar(LONGEST_TIME);
       case GUID -> SqlType.nvarchar(36);
       case BINARY -> SqlType.varbinary(type.size());
-      case DECIMAL -> SqlType.decimal(type.size(), type.scale());
+      case DECIMAL ->
+          isUnscaled() ? SqlType.of("bigint") : SqlType.decimal(type.size(), type.scale());
       case BIT, INTEGER, FLOAT, OTHER -> type;
     };
   }
 
+  /**
+   * Whether a decimal is staged as its digits alone. The driver prints each decimal to measure it,
+   * and runs regular expressions over every zero.
+   */
+  private boolean isUnscaled() {
+    return column.type().size() <= BIGINT_DIGITS && column.type().family() == Family.DECIMAL;
+  }
+
   /** The staged value in the column's own type, so that a comparison can seek its index. */
   String value(String alias) {
+    if (isUnscaled()) {
+      // A bigint times such a literal is a decimal of at most 38 digits, so nothing is rounded.
+      int scale = column.type().scale();
+      String unit = scale == 0 ? "" : " * " + BigDecimal.ONE.movePointLeft(scale).toPlainString();
+      return "CAST("
+          + alias
+          + "."
+          + staged
+          + unit
+          + " AS "
+          + SqlType.decimal(column.type().size(), scale)
+          + ")";
+    }
     Family family = column.type().family();
     boolean converts =
         family == Family.TEMPORAL
@@ -90,7 +114,10 @@ record Binding(
     try {
       Object value = feed.read(change);
       if (value != null) {
-        return encoder.encode(value, tally);
+        Object exact = encoder.encode(value, tally);
+        return exact instanceof BigDecimal decimal && isUnscaled()
+            ? Long.valueOf(decimal.scaleByPowerOfTen(decimal.scale()).longValueExact())
+            : exact;
       }
       if (feed.inKey() || !column.nullable()) {
         throw new BadValue("is NULL");

@@ -29,6 +29,14 @@ class ValueTest extends SinkSuite {
         arguments("float64", List.of(0.1, -Double.MAX_VALUE, Double.MIN_NORMAL)),
         arguments(
             "decimal(38,0)", decimals("9".repeat(38), "-" + "9".repeat(38), "4294967296", "0")),
+        arguments("decimal(19,0)", decimals("9".repeat(19), "-" + "9".repeat(19))),
+        arguments("decimal(18,0)", decimals("9".repeat(18), "0", "-" + "9".repeat(18))),
+        arguments(
+            "decimal(18,18)",
+            decimals("0." + "9".repeat(18), "0E-18", "1E-18", "-0." + "9".repeat(18))),
+        arguments(
+            "decimal(18,2)",
+            decimals("9".repeat(16) + ".99", "0.00", "-0.01", "9".repeat(16) + ".98")),
         arguments("decimal(10,10)", decimals("0.0000000001", "-0.9999999999", "0.0000000000")),
         arguments(
             "decimal(63,31)",
