@@ -24,6 +24,7 @@ final class Instance {
   final Redo redo;
   final RedoWriter writer;
   final QueryEngine engine = new QueryEngine();
+  final ReadyText readyText = new ReadyText();
   final Faults faults = new Faults();
   final Map<String, Account> accounts = new TreeMap<>();
   final NavigableMap<TableName, Table> tables =

@@ -16,6 +16,7 @@ final class MinedRows implements Iterator<MinedRow> {
   final LogMiner.Range range;
   final RedoText text;
   private final boolean pdbOnly;
+  private final boolean textIsReady;
   private final List<ThreadReader> readers = new ArrayList<>();
   private final Deque<MinedRow> ready = new ArrayDeque<>();
 
@@ -35,6 +36,8 @@ final class MinedRows implements Iterator<MinedRow> {
             range.has(LogMiner.DICT_FROM_ONLINE_CATALOG),
             !range.has(LogMiner.NO_ROWID_IN_STMT),
             !range.has(LogMiner.NO_SQL_DELIMITER));
+    instance.readyText.used(text);
+    textIsReady = instance.readyText.suits(text);
     for (RedoThread thread : instance.redo.threads) {
       List<LogMiner.Added> files =
           session.miner.added.stream()
@@ -82,7 +85,8 @@ final class MinedRows implements Iterator<MinedRow> {
         change == null || entry.placeholder() || change.row().segment.table.indexOrganized
             ? RowIds.PLACEHOLDER
             : RowIds.text(change.row().rowId());
-    String sql = text.render(entry, rowId);
+    String readySql = textIsReady ? instance.readyText.of(entry, text) : null;
+    String sql = readySql == null ? text.render(entry, rowId) : readySql;
     if (sql == null || sql.length() * 3 <= PIECE_BYTES) {
       ready.add(new MinedRow(entry, log, position, this, rowId, sql, false));
       return;

@@ -162,6 +162,18 @@ public final class OracleStandIn implements SourceStandIn {
     locked(() -> loader(schema, table, rows).insert(count, rowsPerTransaction));
   }
 
+  /**
+   * Runs the work, and renders the SQL_REDO of its inserts at once, in the last miner's formats.
+   */
+  public void renderAhead(Runnable work) {
+    locked(
+        () -> {
+          long before = instance.redo.currentScn();
+          work.run();
+          instance.readyText.render(instance.redo, before);
+        });
+  }
+
   private BulkLoader loader(String schema, String table, LongFunction<@Nullable Object[]> rows) {
     return new BulkLoader(
         new Session(instance, administrator, instance.cdb), table(schema, table), rows);

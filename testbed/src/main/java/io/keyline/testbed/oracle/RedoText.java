@@ -31,6 +31,18 @@ final class RedoText {
     this.delimiter = delimited ? ";" : "";
   }
 
+  /** Equal for two sessions that render an insert alike. */
+  String style() {
+    return List.of(
+            nls.date.text,
+            nls.timestamp.text,
+            nls.zonedTimestamp.text,
+            nls.decimalPoint,
+            nls.zone,
+            delimiter)
+        .toString();
+  }
+
   /** Whether the dictionary knows the changed object at all. */
   boolean knowsName(Change change) {
     Segment segment = change.row().segment;

@@ -12,6 +12,7 @@ import java.time.LocalDateTime;
 import java.time.OffsetDateTime;
 import java.util.List;
 import java.util.Locale;
+import java.util.concurrent.atomic.AtomicInteger;
 import org.junit.jupiter.api.AfterEach;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -315,5 +316,32 @@ class TablesTest {
         .containsExactly("loaded|1000", "logged|500");
     reader.mine(start, Client.CATALOG);
     assertThat(reader.changes("COUNT(*), COUNT(DISTINCT XID)")).containsExactly("500|5");
+  }
+
+  @Test
+  void textThatWasRenderedAheadIsWhatMiningWouldGive() throws SQLException {
+    long start = reader.scn();
+    reader.mine(start, Client.CATALOG);
+    reader.changes("SQL_REDO");
+    AtomicInteger renderings = new AtomicInteger();
+    Runnable insert =
+        () ->
+            oracle.generateInserts(
+                "SHOP",
+                "T",
+                1,
+                1,
+                n -> {
+                  renderings.incrementAndGet();
+                  return new Object[] {2000L, "it's", "x"};
+                });
+    oracle.renderAhead(insert);
+    int before = renderings.get();
+    reader.mine(start, Client.CATALOG);
+    List<String> ready = reader.changes("SQL_REDO");
+    assertThat(renderings).hasValue(before);
+    oracle.renderAhead(() -> {});
+    assertThat(reader.changes("SQL_REDO")).hasSize(1).isEqualTo(ready);
+    assertThat(renderings).hasValueGreaterThan(before);
   }
 }

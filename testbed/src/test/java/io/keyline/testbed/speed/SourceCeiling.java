@@ -8,6 +8,7 @@ import io.keyline.testbed.Folders;
 import io.keyline.testbed.bench.Benchmark;
 import io.keyline.testbed.cluster.Topic;
 import io.keyline.testbed.cluster.WorkerOptions;
+import io.keyline.testbed.oracle.OracleStandIn;
 import java.io.IOException;
 import java.io.InputStream;
 import java.io.PrintStream;
@@ -51,7 +52,15 @@ public final class SourceCeiling implements Benchmark {
     Options options =
         new Options(
             arguments,
-            Map.of("--values", "6000000", "--sources", "ibmi,oracle", "--widths", "10,40"));
+            Map.of(
+                "--values",
+                "6000000",
+                "--rounds",
+                "3",
+                "--sources",
+                "ibmi,oracle",
+                "--widths",
+                "10,40"));
     Map<String, Object> figures = new LinkedHashMap<>();
     double worst = Double.MAX_VALUE;
     try (Track track = new Track(name(), new WorkerOptions().pluginFolder(rivalPlugin()), report)) {
@@ -59,12 +68,19 @@ public final class SourceCeiling implements Benchmark {
         report.println("Warming up on " + kind.title());
         race(track, kind, "WARM", 10, options.number("--values") / 10);
         for (int width : options.numbers("--widths")) {
-          Race race = race(track, kind, "W" + width, width, options.number("--values") / width);
+          List<Race> races = new ArrayList<>();
+          for (int round = 0; round < options.number("--rounds"); round++) {
+            String name = "W" + width + "R" + round;
+            races.add(race(track, kind, name, width, options.number("--values") / width));
+          }
+          races.sort(Comparator.comparingDouble(Race::ratio));
+          Race race = races.get((races.size() - 1) / 2);
           report.printf(
               Locale.ROOT,
-              "%s, %d columns%n  ours    %s%n  ceiling %s%n",
+              "%s, %d columns, the median of %s%n  ours    %s%n  ceiling %s%n",
               kind.title(),
               width,
+              races.stream().map(one -> Track.round(one.ratio())).toList(),
               race.ours,
               race.ceiling);
           figures.put(
@@ -74,7 +90,7 @@ public final class SourceCeiling implements Benchmark {
                   Math.round(race.ours.perSecond),
                   "ceiling",
                   Math.round(race.ceiling.perSecond)));
-          worst = Math.min(worst, race.ours.perSecond / race.ceiling.perSecond);
+          worst = Math.min(worst, race.ratio());
         }
       }
     }
@@ -82,7 +98,11 @@ public final class SourceCeiling implements Benchmark {
     return figures;
   }
 
-  private record Race(Pace ours, Pace ceiling) {}
+  private record Race(Pace ours, Pace ceiling) {
+    double ratio() {
+      return ours.perSecond / ceiling.perSecond;
+    }
+  }
 
   /** The stand-ins run in this process, and take their share of the same cores. */
   private record Pace(double perSecond, double workerMicros, double standInMicros) {
@@ -104,7 +124,13 @@ public final class SourceCeiling implements Benchmark {
     String topic = prefix + "." + table;
     Map<String, String> settings = track.source(kind, prefix, table.toString());
     track.startAndStop(prefix, settings);
-    table.log(rows, ROWS_PER_TRANSACTION);
+    if (table.database() instanceof OracleStandIn oracle) {
+      oracle.renderAhead(() -> table.log(rows, ROWS_PER_TRANSACTION));
+    } else {
+      table.log(rows, ROWS_PER_TRANSACTION);
+    }
+    // The stand-in shares this heap, and should not tidy it during the race.
+    System.gc();
     track.api.resume(prefix);
     Pace ours = pace(track, prefix, topic, rows);
 
