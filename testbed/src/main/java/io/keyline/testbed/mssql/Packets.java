@@ -9,16 +9,19 @@ import java.io.OutputStream;
 import java.net.Socket;
 import java.net.SocketTimeoutException;
 import java.nio.ByteBuffer;
+import java.util.Arrays;
 
 /** Joins the packets from a socket into messages, and splits replies into packets. */
 final class Packets {
-  record Message(int type, byte[] body, boolean withdrawn) {}
+  /** Its body is overwritten by the next. */
+  record Message(int type, ByteBuffer body, boolean withdrawn) {}
 
   private static final int HEADER = 8;
 
   private final Socket socket;
   private final DataInputStream in;
   private final OutputStream out;
+  private byte[] body = new byte[1 << 16];
   int size = 4096;
 
   Packets(Socket socket) throws IOException {
@@ -29,15 +32,18 @@ final class Packets {
   }
 
   Message read() throws IOException {
-    ByteArrayOutputStream body = new ByteArrayOutputStream();
+    int length = 0;
     byte[] header = new byte[HEADER];
     do {
       in.readFully(header);
-      byte[] payload = new byte[Math.max(0, ByteBuffer.wrap(header).getChar(2) - HEADER)];
-      in.readFully(payload);
-      body.writeBytes(payload);
+      int payload = Math.max(0, ByteBuffer.wrap(header).getChar(2) - HEADER);
+      if (length + payload > body.length) {
+        body = Arrays.copyOf(body, 2 * body.length);
+      }
+      in.readFully(body, length, payload);
+      length += payload;
     } while ((header[1] & 1) == 0);
-    return new Message(header[0], body.toByteArray(), (header[1] & 2) != 0);
+    return new Message(header[0], ByteBuffer.wrap(body, 0, length), (header[1] & 2) != 0);
   }
 
   void write(byte[] reply, int sessionId) throws IOException {

@@ -25,8 +25,8 @@ final class Request {
 
   private final ByteBuffer in;
 
-  Request(byte[] message) {
-    in = ByteBuffer.wrap(message).order(ByteOrder.LITTLE_ENDIAN);
+  Request(ByteBuffer message) {
+    in = message.order(ByteOrder.LITTLE_ENDIAN);
   }
 
   boolean hasMore() {
