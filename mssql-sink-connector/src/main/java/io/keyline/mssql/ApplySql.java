@@ -18,9 +18,9 @@ import java.util.StringJoiner;
  */
 final class ApplySql {
   private static final String LOCKED = " AS t WITH (UPDLOCK, HOLDLOCK)";
-  private static final String DELETES = "s.act = " + Action.DELETE.code;
-  private static final String WRITES = "s.act <> " + Action.DELETE.code;
-  private static final String OVERWRITES = "s.act = " + Action.WRITE.code;
+  private static final String DELETES = action("s") + " = " + Action.DELETE.code;
+  private static final String WRITES = action("s") + " <> " + Action.DELETE.code;
+  private static final String OVERWRITES = action("s") + " = " + Action.WRITE.code;
 
   private final TargetName table;
   private final String stage;
@@ -42,8 +42,7 @@ final class ApplySql {
 
   /** Key columns take the target's collation: tempdb's would not join, or would not seek. */
   String createStage() {
-    StringJoiner columns =
-        new StringJoiner(", ", "(n int NULL, act smallint NULL, asked bit NULL, ", ")");
+    StringJoiner columns = new StringJoiner(", ", "(tag int NULL, ", ")");
     for (Binding binding : bindings) {
       boolean collated = binding.feed().inKey() && binding.column().type().family() == Family.TEXT;
       columns.add(
@@ -61,16 +60,18 @@ final class ApplySql {
     return "SELECT * FROM " + table + " WHERE 1 = 0;";
   }
 
-  /** The numbers of the inserts whose key the target holds. */
+  /** The tags of the inserts whose key the target holds. */
   String held() {
-    return "SELECT s.n FROM "
+    return "SELECT s.tag FROM "
         + stage
         + " AS s JOIN "
         + table
         + LOCKED
         + " ON "
         + same("s")
-        + " WHERE s.asked = 1;";
+        + " WHERE (s.tag & "
+        + NetChanges.ASKED_BIT
+        + ") <> 0;";
   }
 
   /** Whether the target can take two different keys for one. */
@@ -78,9 +79,9 @@ final class ApplySql {
     return !exact("s").isEmpty();
   }
 
-  /** A row's number, and the other key that the target holds in its place and is not to delete. */
+  /** A row's tag, and the other key that the target holds in its place and is not to delete. */
   String collisionWithHeld() {
-    return "SELECT TOP 1 s.n, "
+    return "SELECT TOP 1 s.tag, "
         + key.stream().map(binding -> "t." + binding.quoted()).collect(joining(", "))
         + " FROM "
         + stage
@@ -95,16 +96,18 @@ final class ApplySql {
         + exact("s")
         + " THEN 1 ELSE 0 END = 0 AND NOT EXISTS (SELECT 1 FROM "
         + stage
-        + " AS d WHERE d.act = "
+        + " AS d WHERE "
+        + action("d")
+        + " = "
         + Action.DELETE.code
         + " AND "
         + same("d")
-        + ") ORDER BY s.n;";
+        + ") ORDER BY s.tag;";
   }
 
-  /** The numbers of two staged rows that the target would take for one. */
+  /** The tags of two staged rows that the target would take for one. */
   String collisionInBatch() {
-    return "SELECT TOP 1 MIN(s.n), MAX(s.n) FROM "
+    return "SELECT TOP 1 MIN(s.tag), MAX(s.tag) FROM "
         + stage
         + " AS s WHERE "
         + WRITES
@@ -121,9 +124,9 @@ final class ApplySql {
     return written.stream().filter(binding -> binding.column().identity()).findFirst();
   }
 
-  /** The number of a row that would change its identity, which no statement can do. */
+  /** The tag of a row that would change its identity, which no statement can do. */
   String changedIdentity(Binding identity) {
-    return "SELECT TOP 1 s.n FROM "
+    return "SELECT TOP 1 s.tag FROM "
         + stage
         + " AS s JOIN "
         + table
@@ -200,6 +203,10 @@ final class ApplySql {
                   + ");\n";
         };
     return identityInsert("ON") + apply + identityInsert("OFF") + clear;
+  }
+
+  private static String action(String alias) {
+    return "(" + alias + ".tag & " + NetChanges.ACTION_BITS + ")";
   }
 
   private String same(String alias) {

@@ -14,12 +14,17 @@ import org.jspecify.annotations.Nullable;
 
 /** Reduces a batch to one staged row per key, with the result of applying it record by record. */
 final class NetChanges {
-  /** Where a staged row has its number, its {@link Action}, its question, and its first value. */
-  static final int NUMBER = 0;
+  /** Where a staged row has its first value. Its tag comes before. */
+  static final int VALUES = 1;
 
-  static final int ACTION = 1;
-  static final int ASKED = 2;
-  static final int VALUES = 3;
+  /**
+   * A tag holds the row's {@link Action}, whether the target is asked for its key, and above these
+   * its number. They share a column, since the driver's time goes by cells.
+   */
+  static final int ACTION_BITS = 0b11;
+
+  static final int ASKED_BIT = 0b100;
+  private static final int NUMBER_SHIFT = 3;
 
   /** The outcome if the target holds the key, and if it does not. */
   enum Action {
@@ -28,10 +33,10 @@ final class NetChanges {
     /** The held row stays. */
     WRITE_IF_ABSENT(2);
 
-    final short code;
+    final int code;
 
     Action(int code) {
-      this.code = (short) code;
+      this.code = code;
     }
   }
 
@@ -125,7 +130,7 @@ final class NetChanges {
     return value instanceof byte[] bytes ? ByteBuffer.wrap(bytes) : requireNonNull(value);
   }
 
-  /** Numbers the rows, deletes first. No record may be added afterwards. */
+  /** Tags the rows, deletes first. No record may be added afterwards. */
   List<@Nullable Object[]> stage() {
     for (Net net : byKey.values()) {
       if (net.action == Action.DELETE) {
@@ -140,16 +145,15 @@ final class NetChanges {
     }
     List<@Nullable Object[]> rows = new ArrayList<>(staged.size());
     for (Net net : staged) {
-      net.row[NUMBER] = rows.size();
-      net.row[ACTION] = net.action.code;
-      net.row[ASKED] = net.asked != null;
+      net.row[0] =
+          (rows.size() << NUMBER_SHIFT) | (net.asked == null ? 0 : ASKED_BIT) | net.action.code;
       rows.add(net.row);
     }
     return rows;
   }
 
-  Net staged(int number) {
-    return staged.get(number);
+  Net staged(int tag) {
+    return staged.get(tag >> NUMBER_SHIFT);
   }
 
   /** The inserts whose key an earlier record of the batch left in the table. */

@@ -13,9 +13,8 @@ import org.jspecify.annotations.Nullable;
 
 /** Hands rows to the driver's bulk copy. */
 final class StagedRows implements ISQLServerBulkData {
-  private final List<String> names = new ArrayList<>(List.of("n", "act", "asked"));
-  private final List<SqlType> types =
-      new ArrayList<>(List.of(SqlType.of("int"), SqlType.of("smallint"), SqlType.of("bit")));
+  private final List<String> names = new ArrayList<>(List.of("tag"));
+  private final List<SqlType> types = new ArrayList<>(List.of(SqlType.of("int")));
   private List<@Nullable Object[]> rows = List.of();
   private int next;
 

@@ -14,7 +14,7 @@ import org.jspecify.annotations.Nullable;
 /** The statements that make or change one table. */
 final class TableDdl {
   /** SQL Server's 1,024, less the staging table's own. */
-  private static final int MOST_COLUMNS = 1021;
+  private static final int MOST_COLUMNS = 1023;
 
   private final TargetName table;
   private final List<Feed> feeds;

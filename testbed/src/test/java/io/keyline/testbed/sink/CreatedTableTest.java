@@ -4,7 +4,9 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keyline.table.TableId;
 import java.math.BigDecimal;
+import java.util.Arrays;
 import java.util.List;
+import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 
 /** Tables that the sink creates and alters. */
@@ -166,5 +168,19 @@ class CreatedTableTest extends SinkSuite {
     sync();
     assertThat(sql.query("SELECT [k]]'? 1], [$#@ [x]]] FROM " + schema + ".[A]]; 'b\" ?]").lines())
         .containsExactly(value + "|?");
+  }
+
+  @Test
+  void aTableMayHaveAllButOneOfSqlServersColumns() {
+    String[] columns =
+        IntStream.range(0, 1024)
+            .mapToObj(i -> (i == 0 ? "*C" : "C") + i + " int16")
+            .toArray(String[]::new);
+    Object[] row = IntStream.range(0, 1023).mapToObj(i -> (short) i).toArray();
+    table("T", Arrays.copyOf(columns, 1023)).insert(row);
+    sync();
+    assertRows("SELECT C1022 FROM $.T").containsExactly("1022");
+    table("U", columns).insert(row);
+    assertFailure().contains("1024 columns", "columns.exclude");
   }
 }
