@@ -37,17 +37,18 @@ public final class Scale implements Benchmark {
                 "--tables",
                 "500",
                 "--sources",
-                "oracle",
+                "ibmi,oracle",
                 "--widths",
                 "10,40",
                 "--jobs",
                 "copy,transaction,tables"));
     Map<String, Object> figures = new LinkedHashMap<>();
     double worst = 0;
-    try (Track track =
-        new Track(name(), new WorkerOptions().heapMegabytes(HEAP_MEGABYTES), report)) {
-      for (DatabaseKind kind : options.sources("--sources")) {
-        for (String job : options.list("--jobs")) {
+    for (DatabaseKind kind : options.sources("--sources")) {
+      for (String job : options.list("--jobs")) {
+        // A new test bed each time, since the stand-ins keep every row in this process.
+        try (Track track =
+            new Track(name(), new WorkerOptions().heapMegabytes(HEAP_MEGABYTES), report)) {
           int size = options.number(job.equals("tables") ? "--tables" : "--rows");
           // Else the small job would pay for compiling, and flatter the large one.
           new Job(track, kind, job, 10, size / 10, "X").microsPerRow();
