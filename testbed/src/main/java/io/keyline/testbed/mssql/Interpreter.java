@@ -7,6 +7,7 @@ import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.HashMap;
 import java.util.List;
+import java.util.Map;
 import java.util.Objects;
 import java.util.Optional;
 import java.util.function.BooleanSupplier;
@@ -23,12 +24,15 @@ final class Interpreter {
 
   private static final class Returned extends RuntimeException {}
 
+  private static final int PARSED_BATCHES = 64;
+
   final Session session;
   final Transactions transactions;
   final Procedures procedures;
   private final Reply reply;
   private final Faults faults;
   private final Consumer<String> log;
+  private final Map<String, Command> parsed = new HashMap<>();
   private int tryDepth;
   private Command.@Nullable InsertBulk announcedBulk;
 
@@ -80,7 +84,10 @@ final class Interpreter {
 
   void batch(String sql) {
     log.accept(sql);
-    Command batch = BatchParser.parse(sql);
+    if (parsed.size() > PARSED_BATCHES) {
+      parsed.clear();
+    }
+    Command batch = parsed.computeIfAbsent(sql, BatchParser::parse);
     List<Command> statements = new ArrayList<>();
     flatten(batch, statements);
     statements.forEach(statement -> precompile(statement, statements.size() > 1));

@@ -29,6 +29,7 @@ final class Conversation implements Runnable {
   private final Map<Integer, QueryEngine.Cursor> cursors = new HashMap<>();
   private volatile @Nullable Session session;
   private int lastCursor;
+  private int lastFetchBytes;
 
   Conversation(Instance instance, Socket socket) {
     this.instance = instance;
@@ -100,7 +101,16 @@ final class Conversation implements Runnable {
     }
     return switch (request.kind()) {
       case EXECUTE -> execute(current, request);
-      case FETCH -> fetch(current, request.getInt(), request.getInt(), new Frame(Frame.Kind.ROWS));
+      case FETCH -> {
+        Frame rows =
+            fetch(
+                current,
+                request.getInt(),
+                request.getInt(),
+                new Frame(Frame.Kind.ROWS, lastFetchBytes));
+        lastFetchBytes = rows.size();
+        yield rows;
+      }
       case CLOSE_CURSOR -> {
         closeCursor(request.getInt());
         yield new Frame(Frame.Kind.COUNTS);

@@ -39,7 +39,15 @@ public final class Frame {
   private ByteBuffer buffer;
 
   public Frame(Kind kind) {
-    buffer = ByteBuffer.allocate(512).putInt(0).put((byte) KINDS.indexOf(kind));
+    this(kind, 0);
+  }
+
+  /** With room for about so many bytes. */
+  public Frame(Kind kind, int expectedBytes) {
+    buffer =
+        ByteBuffer.allocate(512 + expectedBytes + expectedBytes / 8)
+            .putInt(0)
+            .put((byte) KINDS.indexOf(kind));
   }
 
   private Frame(ByteBuffer received) {
