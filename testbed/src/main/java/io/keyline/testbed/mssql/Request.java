@@ -51,8 +51,9 @@ final class Request {
 
   /** A field of the login, which is found through an offset and a length. */
   byte[] loginField(int at) {
-    int offset = in.getChar(at);
-    return Arrays.copyOfRange(in.array(), offset, offset + 2 * in.getChar(at + 2));
+    byte[] field = new byte[2 * in.getChar(at + 2)];
+    in.get(in.getChar(at), field);
+    return field;
   }
 
   long number(int size) {
