@@ -1,7 +1,6 @@
 package io.keyline.testbed.oracle;
 
 import java.util.IdentityHashMap;
-import java.util.Map;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -9,7 +8,7 @@ import org.jspecify.annotations.Nullable;
  * own machine, where this one would take it from the cores that a benchmark measures.
  */
 final class ReadyText {
-  private final Map<RedoEntry, String> texts = new IdentityHashMap<>();
+  private final IdentityHashMap<RedoEntry, String> texts = new IdentityHashMap<>();
   private @Nullable RedoText lastUsed;
   private String style = "";
 
