@@ -96,7 +96,7 @@ final class Copier {
               .chunk(
                   capture, previous == null ? table.state.cursor() : previous.chunk.next(), rows);
     } catch (TableException e) {
-      roster.readFailed(table, e);
+      roster.readFailed(table, capture.table(), e);
       return;
     } catch (SourceException e) {
       if (!e.isLock()) {

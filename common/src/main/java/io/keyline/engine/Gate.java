@@ -61,7 +61,7 @@ final class Gate implements AutoCloseable {
           checking.add(table.id());
         }
       } catch (TableException e) {
-        roster.readFailed(table, e);
+        roster.readFailed(table, table.source(), e);
       }
       if (table.shape != null && !table.is(State.STREAMING) && !table.startIsStored()) {
         unstored.add(table);

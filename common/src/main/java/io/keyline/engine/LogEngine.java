@@ -290,17 +290,18 @@ final class LogEngine implements AutoCloseable {
             row -> byPlan.computeIfAbsent(row.shape.plan(), plan -> new ArrayList<>()).add(row));
     for (List<Outgoing> rows : byPlan.values()) {
       CapturedTable table = rows.get(0).table;
+      Shape shape = rows.get(0).shape;
       if (!table.state.isActive()) {
         failed.add(table);
         continue;
       }
       try {
-        Position foundAt = lookups.settle(rows.get(0).shape, rows, stream.latest());
+        Position foundAt = lookups.settle(shape, rows, stream.latest());
         heldThrough =
             foundAt == null ? heldThrough : Places.max(heldThrough, Places.through(foundAt));
       } catch (TableException e) {
         failed.add(table);
-        roster.readFailed(table, e);
+        roster.readFailed(table, shape.capture().table(), e);
       } catch (LogGapException gap) {
         throw new Rebuild(gap.problem().cause());
       }

@@ -105,7 +105,7 @@ final class Roster {
       startingPoint = null;
       for (Catalog.Entry entry : around.source.catalog().describe(ids)) {
         CapturedTable table = get(entry.id());
-        SourceTable today = unchanged(table, entry);
+        SourceTable today = unchanged(table.state.fingerprint(), entry);
         if (!today.memo().equals(table.state.memo())) {
           table.source = today;
           begin(table, around.config.choose(today), false, requireNonNull(copying.get(table.id())));
@@ -146,12 +146,11 @@ final class Roster {
     }
   }
 
-  private static SourceTable unchanged(CapturedTable table, Catalog.Entry entry) {
-    if (entry instanceof Catalog.Found found
-        && found.table().fingerprint().equals(table.state.fingerprint())) {
+  private static SourceTable unchanged(String fingerprint, Catalog.Entry entry) {
+    if (entry instanceof Catalog.Found found && found.table().fingerprint().equals(fingerprint)) {
       return found.table();
     }
-    throw new Rebuild(table.id() + " has changed");
+    throw new Rebuild(entry.id() + " has changed");
   }
 
   /** Starts a table afresh at the head of the log, under a new generation. */
@@ -260,9 +259,12 @@ final class Roster {
     return around.source.catalog().describe(List.of(table.id())).get(0);
   }
 
-  /** A query failed. That is no fault of the table's if it was written for an older definition. */
-  void readFailed(CapturedTable table, TableException failure) {
-    unchanged(table, describe(table));
+  /**
+   * A query failed. That is no fault of the table's if it was written for an older definition,
+   * which the stream may have left since.
+   */
+  void readFailed(CapturedTable table, SourceTable writtenFor, TableException failure) {
+    unchanged(writtenFor.fingerprint(), describe(table));
     invalid(table, failure.problem(), false);
   }
 

@@ -15,7 +15,6 @@ import java.util.List;
 import java.util.Map;
 import java.util.Random;
 import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.junit.jupiter.api.Test;
@@ -131,13 +130,17 @@ class EngineConvergesTest {
           assertThat(rig.settings.get("on.table.invalid"))
               .as("%s", rig.status(table))
               .isEqualTo("halt");
-          assertThat(mayBeEmptied.contains(table.id) || workload.restructured.contains(table.id))
-              .as("a cause for %s", rig.status(table))
-              .isTrue();
+          assertThat(mayBeInvalid(table)).as("a cause for %s", rig.status(table)).isTrue();
           rig.restart("resync", "at last " + ++requests).settle();
         }
       }
       judge();
+    }
+
+    private boolean mayBeInvalid(FakeTable table) {
+      return mayBeEmptied.contains(table.id)
+          || (table.id.name().startsWith("RRN") && workload.reorganized.contains(table.id))
+          || (table.id.name().equals("HASH") && workload.widened.contains(table.id));
     }
 
     private void interfere(int pace) {
@@ -247,9 +250,7 @@ class EngineConvergesTest {
               .isZero();
         }
         if (target.emptied) {
-          assertThat(
-                  Stream.of(mayBeEmptied, workload.cleared, workload.restructured)
-                      .anyMatch(ids -> ids.contains(table.id)))
+          assertThat(mayBeInvalid(table) || workload.cleared.contains(table.id))
               .as("a cause for emptying %s", table.id)
               .isTrue();
         }

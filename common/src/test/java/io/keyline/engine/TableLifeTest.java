@@ -195,6 +195,21 @@ class TableLifeTest extends RigTest {
   }
 
   @Test
+  void aKeyThatWasLeftJustBeforeAnAddedColumnIsLookedUpUnderTheNewDefinition() {
+    rig.restart("table.L.KEYLESS.key", "columns(K)").settle();
+    // The log is cut into batches at random, and the delete has to share one with the column.
+    for (int round = 0; round < 10; round++) {
+      database.commit(work -> work.delete(keyless, 2));
+      database.addColumn(keyless);
+      FakeDatabase.Work wider = database.begin();
+      wider.insert(keyless, 2);
+      assertThat(rig.settle().status(keyless).problem()).isNull();
+      wider.commit();
+      rig.settle().assertEqual(keyless);
+    }
+  }
+
+  @Test
   void aChangeThatLeavesNoTraceInTheCatalogIsMendedByACopyButNotUnderARowHash() {
     rig.restart("table.L.KEYLESS.key", "row-hash").settle();
     for (FakeTable table : List.of(keyed, keyless)) {

@@ -24,7 +24,8 @@ final class Workload {
   final Set<FakeTable> withLooseShifts = new HashSet<>();
 
   final Set<TableId> cleared = new HashSet<>();
-  final Set<TableId> restructured = new HashSet<>();
+  final Set<TableId> reorganized = new HashSet<>();
+  final Set<TableId> widened = new HashSet<>();
 
   Workload(FakeDatabase database, Random random) {
     this.database = database;
@@ -64,11 +65,12 @@ final class Workload {
       cleared.add(table.id);
       return;
     }
-    restructured.add(table.id);
     if (choice < 6) {
       database.reorganize(table);
+      reorganized.add(table.id);
     } else {
       database.addColumn(table);
+      widened.add(table.id);
     }
   }
 
