@@ -100,7 +100,12 @@ final class Connectors {
       settings.put(table.setting("resync"), "request " + ++requests);
       settings.put(table.setting("resync.empty"), String.valueOf(table == emptied));
     }
-    bed.connect().api().update(sourceName(onTop.dialect), settings);
+    try {
+      bed.connect().api().update(sourceName(onTop.dialect), settings);
+    } catch (ConnectApi.Refusal refusal) {
+      // A cut can strike the connection that validates the settings.
+      bed.connect().api().update(sourceName(onTop.dialect), settings);
+    }
   }
 
   /** The names of the connectors that have a task running on a worker, once for each task. */
