@@ -9,6 +9,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Optional;
 import java.util.Set;
+import java.util.function.Predicate;
 import java.util.function.Supplier;
 import org.jspecify.annotations.Nullable;
 
@@ -42,6 +43,8 @@ final class Lookup {
   private final boolean dirty;
   private final boolean holdsRanges;
   private final boolean holdsRows;
+  private @Nullable ObjectName viewByTable;
+  private @Nullable Operand soughtTable;
   private @Nullable Seek seek;
   private List<Operand> ownKeys = List.of();
   private List<Operand> soughtKeys = List.of();
@@ -77,18 +80,25 @@ final class Lookup {
         name == null
             ? Queries.compile(
                 requireNonNull(item.query()), item.lateral() ? binder : binder.sibling())
-            : SystemViews.find(name, session);
+            : SystemViews.find(name, session, table -> true);
     if (relation == null) {
       Table table = session.table(requireNonNull(name));
       return new Lookup(
           new Source(alias, table.columns, table, item.hints()), session, table::rows, true);
     }
     boolean repeatable = name != null || (!binder.isNested() && !binder.isCorrelatedSince(mark));
-    return new Lookup(
-        Source.of(alias, named(relation.columns(), item.columns(), alias)),
-        session,
-        () -> relation.all().stream().map(values -> new Row(0, values)).toList(),
-        repeatable);
+    Lookup lookup =
+        new Lookup(
+            Source.of(alias, named(relation.columns(), item.columns(), alias)),
+            session,
+            () -> rows(relation),
+            repeatable);
+    lookup.viewByTable = name != null && SystemViews.isByTable(name) ? name : null;
+    return lookup;
+  }
+
+  private static List<Row> rows(Relation relation) {
+    return relation.all().stream().map(values -> new Row(0, values)).toList();
   }
 
   private static List<Column> named(List<Column> columns, List<String> names, String alias) {
@@ -122,6 +132,13 @@ final class Lookup {
     seek = bestSeek(equalities);
     ownKeys = equalities.stream().map(Equality::ownKey).toList();
     soughtKeys = equalities.stream().map(Equality::soughtKey).toList();
+    soughtTable =
+        equalities.stream()
+            .filter(
+                each -> Names.same(each.column().column().name(), "object_id") && each.suitsIndex())
+            .map(Equality::soughtKey)
+            .findFirst()
+            .orElse(null);
   }
 
   private @Nullable Seek bestSeek(List<Equality> equalities) {
@@ -158,6 +175,11 @@ final class Lookup {
         seek.index().lockRange(prefix, session.transaction);
       }
       return seek.index().seek(prefix);
+    }
+    if (viewByTable != null && soughtTable != null) {
+      Object id = soughtTable.value();
+      Predicate<Table> sought = each -> id instanceof Long number && number == each.id;
+      return rows(requireNonNull(SystemViews.find(viewByTable, session, sought)));
     }
     if (!repeatable || (table != null && ownKeys.isEmpty())) {
       return scan.get();

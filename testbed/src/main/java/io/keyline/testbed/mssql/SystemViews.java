@@ -47,12 +47,19 @@ final class SystemViews {
     this.tables = tables;
   }
 
-  static @Nullable Relation find(ObjectName name, Session session) {
+  /** Whether the view's {@code object_id} is that of a table, so that it can be sought. */
+  static boolean isByTable(ObjectName name) {
+    return Names.same(name.schema(), "sys")
+        && List.of("columns", "indexes", "index_columns").contains(Names.key(name.name()));
+  }
+
+  static @Nullable Relation find(ObjectName name, Session session, Predicate<Table> shown) {
     Supplier<List<Table>> tables =
         () ->
-            Names.same(name.database(), "tempdb")
-                ? List.copyOf(session.temporary.values())
-                : session.catalog.tables(session.transaction);
+            (Names.same(name.database(), "tempdb")
+                    ? session.temporary.values()
+                    : session.catalog.tables(session.transaction))
+                .stream().filter(shown).toList();
     SystemViews views = new SystemViews(session, tables);
     View<?> view =
         Names.same(name.schema(), "sys")
