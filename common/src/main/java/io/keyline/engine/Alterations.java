@@ -39,6 +39,11 @@ record Alterations(Place through, int appended, int entries) {
     return entries <= Math.max(1, appended);
   }
 
+  /** Whether the newest entry is the first that could have undone an earlier one. */
+  boolean haveBecomeSeveral() {
+    return entries == 2;
+  }
+
   String encode() {
     return equals(NONE) ? "" : entries + "." + appended + "." + Places.encode(through);
   }

@@ -18,9 +18,13 @@ import java.util.Optional;
 import java.util.stream.Collectors;
 import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
+import org.slf4j.Logger;
+import org.slf4j.LoggerFactory;
 
 /** Decides whether a table that has begun can go on under today's definition and settings. */
 final class Evolver {
+  private static final Logger LOG = LoggerFactory.getLogger(Evolver.class);
+
   private final Surroundings around;
   private final SourceConfig config;
   private final Roster roster;
@@ -46,6 +50,7 @@ final class Evolver {
     }
     table.state.account(table.state.alterations().withEntry(around.log.head()));
     if (table.state.alterations().areExplained()) {
+      warnOfWhatMayHide(table);
       rewritten(table);
     } else {
       String cause =
@@ -53,6 +58,19 @@ final class Evolver {
               + " was altered several times before Keyline could look, and its log does not say how."
               + " A column may have been changed and changed back.";
       roster.invalid(table, new Problem(SourceSettings.TABLES, cause, ""), true);
+    }
+  }
+
+  /** The copy on top mends every value, but cannot find a row that went out under a wrong key. */
+  private static void warnOfWhatMayHide(CapturedTable table) {
+    if (table.state.alterations().haveBecomeSeveral() && !table.shape().plan().byAddress()) {
+      LOG.warn(
+          "{} was altered several times before Keyline could look, and has gained as many columns, so it goes on."
+              + " If those alterations also changed a column and changed it back, the target may keep rows that the source lacks."
+              + " In that case set {} to a new value and {}=true.",
+          table.id(),
+          TableSettings.nameOf(table.id(), SourceSettings.RESYNC),
+          TableSettings.nameOf(table.id(), SourceSettings.RESYNC_EMPTY));
     }
   }
 

@@ -78,6 +78,28 @@ class DeliveryIT {
     assertThat(committed.stream().map(Message::key).distinct().count()).isEqualTo(32_768);
   }
 
+  @Test
+  void columnsAppendedWhileStoppedArriveWithAWarning() {
+    SharedBed.play(
+        IBMI,
+        "DA",
+        stage -> {
+          stage.create(CUSTOMER);
+          Pipeline pipeline = stage.pipeline(CUSTOMER).deploy();
+          pipeline.expectEqual(CUSTOMER);
+          stage.cluster().api().stop(pipeline.source().name());
+          stage.source(
+              "ALTER TABLE {s}.CUSTOMER ADD COLUMN N INTEGER NOT NULL DEFAULT 7",
+              "ALTER TABLE {s}.CUSTOMER ADD COLUMN M INTEGER NOT NULL DEFAULT 8");
+          stage.cluster().api().resume(pipeline.source().name());
+          pipeline
+              .source()
+              .expectWarning("what cannot be seen is said", "changed it back", "resync.empty=true");
+          pipeline.expectRows(
+              "older rows get the defaults", "SELECT N, M FROM {s}.CUSTOMER WHERE ID = 3", "7|8");
+        });
+  }
+
   @ParameterizedTest
   @EnumSource(names = {"IBMI", "ORACLE"})
   void aSourceWhoseOffsetsAreResetCopiesAgain(DatabaseKind kind) {
