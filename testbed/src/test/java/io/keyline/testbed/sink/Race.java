@@ -20,7 +20,9 @@ import org.apache.kafka.connect.sink.SinkRecord;
 final class Race implements AutoCloseable {
   static final int BATCH_ROWS = 4000;
   static final List<Integer> WIDTHS = List.of(10, 40);
+  static final int ROUNDS = 19;
 
+  private static final int WARM_UPS = 8;
   private static final int POLL_ROWS = 500;
   private static final List<String> TYPES =
       List.of(
@@ -151,8 +153,10 @@ final class Race implements AutoCloseable {
     }
   }
 
-  static long median(List<Double> rates) {
-    return Math.round(rates.stream().sorted().toList().get(rates.size() / 2));
+  /** Leaves out the first rounds, in which either side still runs code that is not compiled. */
+  static long warmMedian(List<Double> rates) {
+    List<Double> warm = rates.stream().skip(WARM_UPS).sorted().toList();
+    return Math.round(warm.get(warm.size() / 2));
   }
 
   static double round(double ratio) {

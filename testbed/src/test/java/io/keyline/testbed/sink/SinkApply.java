@@ -20,7 +20,6 @@ import java.util.Map;
 
 /** The sink against the method of the usual JDBC sinks, on a server that really stores the rows. */
 public final class SinkApply implements Benchmark {
-  private static final int ROUNDS = 3;
 
   @Override
   public String name() {
@@ -62,15 +61,15 @@ public final class SinkApply implements Benchmark {
                 connection.prepareStatement(hasMerge ? merge(race) : updateOrInsert(race))) {
           List<Double> ours = new ArrayList<>();
           List<Double> rival = new ArrayList<>();
-          // The first round warms up. In each later one, half of the keys are held.
-          for (int round = 0; round <= ROUNDS; round++) {
+          // In each round after the first, half of the keys are held.
+          for (int round = 0; round < Race.ROUNDS; round++) {
             List<Object[]> rows = race.rows((long) round * (count / 2), count, round);
             ours.add(race.ours(rows, Operation.UPDATE));
             rival.add(Race.rate(all -> upsert(connection, upsert, all, hasMerge ? 1 : 2), rows));
           }
-          race.checkSameRows(count + ROUNDS * (count / 2));
-          long our = Race.median(ours.subList(1, ours.size()));
-          long their = Race.median(rival.subList(1, ours.size()));
+          race.checkSameRows(count + (Race.ROUNDS - 1) * (count / 2));
+          long our = Race.warmMedian(ours);
+          long their = Race.warmMedian(rival);
           report.printf(
               Locale.ROOT, "%2d columns: %,7d rows/s, one-row upserts %,7d%n", width, our, their);
           figures.put("columns" + width, Map.of("ours", our, "upserts", their));

@@ -22,9 +22,6 @@ import java.util.stream.IntStream;
 
 /** What the sink costs on top of the driver: both sides write to a server that discards rows. */
 public final class SinkCeiling implements Benchmark {
-  private static final int WARM_UPS = 8;
-  private static final int ROUNDS = 11;
-
   @Override
   public String name() {
     return "sink-ceiling";
@@ -58,7 +55,7 @@ public final class SinkCeiling implements Benchmark {
         List<Object[]> rows = race.rows(1000, values / width, 1);
         List<Double> ours = new ArrayList<>();
         List<Double> ceiling = new ArrayList<>();
-        for (int round = 0; round < WARM_UPS + ROUNDS; round++) {
+        for (int round = 0; round < Race.ROUNDS; round++) {
           before = server.roundTrips();
           long batches = race.batches();
           long discarded = server.discardedRows();
@@ -74,8 +71,8 @@ public final class SinkCeiling implements Benchmark {
             throw new AssertionError("The server did not get every row from both sides");
           }
         }
-        long our = Race.median(ours.subList(WARM_UPS, ours.size()));
-        long their = Race.median(ceiling.subList(WARM_UPS, ours.size()));
+        long our = Race.warmMedian(ours);
+        long their = Race.warmMedian(ceiling);
         report.printf(
             Locale.ROOT, "%2d columns: %,9d rows/s, a bare bulk copy %,9d%n", width, our, their);
         figures.put("columns" + width, Map.of("ours", our, "ceiling", their));
