@@ -21,6 +21,7 @@ import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.SchemaAndValue;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.header.ConnectHeaders;
+import org.apache.kafka.connect.header.Header;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.jspecify.annotations.Nullable;
 
@@ -29,6 +30,9 @@ final class RecordFactory {
   private final Surroundings around;
   private final TechnicalField[] fields;
   private final long maxRowBytes;
+
+  /** Headers are immutable, and most are the same from one row to the next. */
+  private final @Nullable Header[] lastHeaders;
 
   RecordFactory(Surroundings around) {
     this.around = around;
@@ -45,6 +49,7 @@ final class RecordFactory {
       }
     }
     this.fields = wanted.toArray(TechnicalField[]::new);
+    this.lastHeaders = new Header[fields.length];
   }
 
   static SourceRecord control(
@@ -87,10 +92,14 @@ final class RecordFactory {
       throw tooLarge(row);
     }
     ConnectHeaders headers = new ConnectHeaders();
-    for (TechnicalField field : fields) {
-      String text = text(field, row);
-      if (text != null) {
-        headers.add(field.header(), new SchemaAndValue(Schema.STRING_SCHEMA, text));
+    for (int i = 0; i < fields.length; i++) {
+      String text = text(fields[i], row);
+      Header last = lastHeaders[i];
+      if (last != null && last.value().equals(text)) {
+        headers.add(last);
+      } else if (text != null) {
+        headers.add(fields[i].header(), new SchemaAndValue(Schema.STRING_SCHEMA, text));
+        lastHeaders[i] = headers.lastWithName(fields[i].header());
       }
     }
     headers.add(
