@@ -36,7 +36,7 @@ public final class SourceSettings {
   static final String COPY_RATE = "snapshot.max.rows.per.second";
   static final String HEARTBEAT_INTERVAL = "heartbeat.interval.ms";
   static final String POLL_INTERVAL = "poll.interval.ms";
-  static final String BATCH_ROWS = "batch.rows";
+  public static final String BATCH_ROWS = "batch.rows";
   static final String TRANSACTION_MEMORY = "transaction.memory.bytes";
 
   /** What may follow {@code table.<SCHEMA.TABLE>.}, and what it means. */

@@ -67,12 +67,16 @@ final class Copier {
     this.throttle = throttle;
   }
 
-  /** Reads a chunk of the next table that wants one. The stream must stand between two batches. */
-  void readChunk() {
+  /**
+   * Reads a chunk of the next table that wants one, unless another waits for a stream that is
+   * behind. The stream must stand between two batches.
+   */
+  void readChunk(boolean logIsAtHead) {
     pending.removeIf(PendingChunk::isOutdated);
     boolean room =
         pending.isEmpty()
-            || (pending.size() < MAX_PENDING
+            || (logIsAtHead
+                && pending.size() < MAX_PENDING
                 && pending.stream().mapToLong(chunk -> chunk.bytes).sum()
                     < around.config.transactionMemoryBytes());
     CapturedTable table = room && throttle.allows(around.host.millis()) ? next() : null;

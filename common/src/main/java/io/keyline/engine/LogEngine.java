@@ -158,7 +158,7 @@ final class LogEngine implements AutoCloseable {
       }
       if (stream.isSettled()) {
         roster.caughtUp();
-        copier.readChunk();
+        copier.readChunk(stream.isAtHead());
       }
       if (stream.isBetweenBatches()) {
         stream.read();

@@ -28,6 +28,10 @@ final class LogStream implements AutoCloseable {
   private @Nullable LogBatch batch;
   private int nextEvent;
   private long batchAskedAt;
+
+  /** When the reader set out for the head. By the time it gets there, that may be an old head. */
+  private long setOutAt;
+
   private @Nullable Publication publication;
 
   /** Where a reader sees all events that have not been taken from a batch yet. */
@@ -107,10 +111,13 @@ final class LogStream implements AutoCloseable {
       readUpTo = around.sourceMillis();
       return;
     }
+    batchAskedAt = around.sourceMillis();
+    if (reader == null || atHead) {
+      setOutAt = batchAskedAt;
+    }
     if (reader == null) {
       reader = openReader();
     }
-    batchAskedAt = around.sourceMillis();
     batch = reader.read();
     nextEvent = 0;
   }
@@ -156,7 +163,7 @@ final class LogStream implements AutoCloseable {
     published = Places.max(published, Places.through(reached));
     atHead = ended.atHead();
     if (atHead) {
-      readUpTo = batchAskedAt;
+      readUpTo = Math.max(setOutAt, Math.min(readUpTo, batchAskedAt));
     }
     batch = null;
   }

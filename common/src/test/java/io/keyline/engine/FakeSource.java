@@ -47,6 +47,7 @@ final class FakeSource implements SourceDriver, Source, Catalog, TableReader {
   Runnable meanwhile = () -> {};
 
   int lookups;
+  int chunks;
 
   FakeSource(FakeDatabase database, Random random) {
     this.database = database;
@@ -120,6 +121,7 @@ final class FakeSource implements SourceDriver, Source, Catalog, TableReader {
 
   @Override
   public Chunk chunk(Capture capture, String cursor, int maxRows) {
+    chunks++;
     FakeTable table = database.tables.get(capture.id());
     long after = cursor == null ? Long.MIN_VALUE : Long.parseLong(cursor);
     if (!table.hasAddresses) {
@@ -273,8 +275,12 @@ final class FakeSource implements SourceDriver, Source, Catalog, TableReader {
     private final Map<TableId, Capture> followed;
     private int read;
 
+    /** As with the real readers, the head is looked for again only once it has been reached. */
+    private int head;
+
     FakeReader(int after, Map<TableId, Capture> followed) {
       this.read = after;
+      this.head = after;
       this.followed = followed;
     }
 
@@ -285,8 +291,8 @@ final class FakeSource implements SourceDriver, Source, Catalog, TableReader {
         throw new LogGapException(
             new Problem("tables", "A receiver that is needed was deleted.", ""));
       }
-      int end =
-          Math.min(database.log.size(), read + 1 + random.nextInt(random.nextBoolean() ? 4 : 60));
+      head = read == head ? database.log.size() : head;
+      int end = Math.min(head, read + 1 + random.nextInt(random.nextBoolean() ? 4 : 60));
       List<LogEvent> events = new ArrayList<>();
       for (LogEvent event : database.log.subList(read, end)) {
         TableId table =
@@ -302,7 +308,7 @@ final class FakeSource implements SourceDriver, Source, Catalog, TableReader {
       }
       read = end;
       Position position = FakeDatabase.position(read);
-      return new LogBatch(events, position, position, read == database.log.size());
+      return new LogBatch(events, position, position, read == head);
     }
 
     private LogEvent decode(Change change, List<Column> columns) {

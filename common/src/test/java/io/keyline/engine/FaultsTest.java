@@ -15,6 +15,7 @@ import java.util.Map;
 import java.util.concurrent.atomic.AtomicInteger;
 import java.util.stream.IntStream;
 import org.apache.kafka.connect.errors.ConnectException;
+import org.apache.kafka.connect.source.SourceRecord;
 import org.junit.jupiter.api.Test;
 
 class FaultsTest extends RigTest {
@@ -115,5 +116,39 @@ class FaultsTest extends RigTest {
         .filteredOn(ControlMessage.Heartbeat.class::isInstance)
         .singleElement()
         .matches(beat -> ((ControlMessage.Heartbeat) beat).readUpTo() <= stopped);
+  }
+
+  @Test
+  void reachingAnOldHeadDoesNotHideTheLag() {
+    rig.restart("tables", "L.KEYED", "heartbeat.interval.ms", "1000").settle();
+    insert(keyed, IntStream.range(10, 210).boxed().toArray(Integer[]::new));
+    rig.step();
+    database.millis += 60_000;
+    long lastCommit = database.millis;
+    insert(keyed, 999);
+    int all = rig.operations(keyed).replace("I", "").length() + 201;
+    List<ControlMessage> beforeIt = new ArrayList<>();
+    for (List<SourceRecord> step = List.of(); rig.records(keyed).size() < all; ) {
+      step.stream().map(Rig::control).forEach(beforeIt::add);
+      database.millis += 60_000;
+      step = rig.step().records();
+    }
+    assertThat(beforeIt)
+        .filteredOn(ControlMessage.Heartbeat.class::isInstance)
+        .isNotEmpty()
+        .allMatch(beat -> ((ControlMessage.Heartbeat) beat).readUpTo() < lastCommit);
+  }
+
+  @Test
+  void aCopyDoesNotPileUpChunksBehindAStreamThatLags() {
+    insert(keyed, IntStream.range(10, 60).boxed().toArray(Integer[]::new));
+    rig.restart("tables", "L.KEYED", "snapshot.chunk.rows", "2");
+    while (rig.source.chunks == 0) {
+      rig.step();
+    }
+    insert(keyless, IntStream.range(10, 1010).boxed().toArray(Integer[]::new));
+    IntStream.range(0, 15).forEach(step -> rig.step());
+    assertThat(rig.source.chunks).isLessThanOrEqualTo(3);
+    rig.settle().assertEqual(keyed);
   }
 }

@@ -1,5 +1,6 @@
 package io.keyline.oracle;
 
+import io.keyline.capture.SourceSettings;
 import io.keyline.setting.SettingGroup;
 import io.keyline.table.NameReader;
 import java.time.DateTimeException;
@@ -179,6 +180,10 @@ final class OracleSettings {
 
   int logsPerPass() {
     return config.getInt(LOGS_PER_PASS);
+  }
+
+  int batchRows() {
+    return config.getInt(SourceSettings.BATCH_ROWS);
   }
 
   int fetchRows() {

@@ -21,7 +21,6 @@ import org.slf4j.LoggerFactory;
 /** Mines pass after pass. One pass may be handed out over many batches. */
 final class RedoReader implements LogReader {
   private static final Logger LOG = LoggerFactory.getLogger(RedoReader.class);
-  private static final int BATCH_ROWS = 5_000;
   private static final int BATCH_CHARACTERS = 1 << 20;
   private static final int ATTEMPTS = 6;
   private static final Duration FIRST_PAUSE = Duration.ofMillis(100);
@@ -117,8 +116,9 @@ final class RedoReader implements LogReader {
   }
 
   private LogBatch fetch() throws SQLException {
+    int most = sessions.settings().batchRows();
     long characters = 0;
-    for (int rows = 0; pass != null && rows < BATCH_ROWS && characters < BATCH_CHARACTERS; rows++) {
+    for (int rows = 0; pass != null && rows < most && characters < BATCH_CHARACTERS; rows++) {
       MinedRow row = miner.next();
       if (row == null) {
         long bound = pass.bound();

@@ -195,6 +195,7 @@ public final class Journal implements Log {
         job,
         () -> new PageFetcher(own, settings, this::cacheWaitNanos, after),
         interpreter,
+        settings.batchEntries(),
         host.clock(),
         this::readerReached,
         new FileWatch(host.sql(), settings.watchMillis()));

@@ -8,9 +8,11 @@ import org.apache.kafka.common.config.ConfigDef;
 /**
  * How much one journal call may ask for.
  *
+ * @param batchEntries how many entries are decoded at once
  * @param watchMillis how often the catalog is asked whether the files are still journaled
  */
-public record JournalSettings(int bufferBytes, long scanEntries, long watchMillis) {
+public record JournalSettings(
+    int bufferBytes, long scanEntries, int batchEntries, long watchMillis) {
   static final String BUFFER_BYTES = "journal.buffer.bytes";
   static final String SCAN_ENTRIES = "journal.scan.entries";
   static final int SMALLEST_BUFFER = 64 << 10;
@@ -22,6 +24,7 @@ public record JournalSettings(int bufferBytes, long scanEntries, long watchMilli
     this(
         config.getInt(BUFFER_BYTES) & -16,
         config.getLong(SCAN_ENTRIES),
+        config.getInt(SourceSettings.BATCH_ROWS),
         config.getLong(SourceSettings.TABLES_REFRESH));
   }
 

@@ -3,6 +3,7 @@ package io.keyline.db2i.journal;
 import io.keyline.db2i.image.Bytes;
 import io.keyline.source.SourceException;
 import io.keyline.table.Problem;
+import java.util.Arrays;
 
 /** An RJNE0200 buffer. Once it is parsed, every section of every entry lies within it. */
 public final class Page {
@@ -88,6 +89,14 @@ public final class Page {
 
   public int size() {
     return starts.length;
+  }
+
+  Page entries(int from, int to) {
+    return new Page(
+        bytes,
+        Arrays.copyOfRange(starts, from, to),
+        used,
+        to < size() ? sequence(to) : continuation);
   }
 
   /** Points the view at an entry, and returns it. */

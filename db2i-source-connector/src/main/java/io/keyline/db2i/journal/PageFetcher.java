@@ -10,7 +10,7 @@ import java.util.function.LongSupplier;
 /** Asks the host for one page after another, along the chain of receivers. */
 final class PageFetcher {
   /** Far enough back to find the first half of an update that the start lies within. */
-  private static final int LOOK_BACK = 64;
+  static final int LOOK_BACK = 64;
 
   private static final Set<String> STALE_RANGE =
       Set.of("CPF7053", "CPF7054", "CPF7074", "CPF9801", "CPF9810");
@@ -29,8 +29,6 @@ final class PageFetcher {
   private int staleRanges;
   private boolean caches;
   private CacheHorizon horizon = new CacheHorizon();
-
-  record Fetched(Page page, Position reached, boolean atHead) {}
 
   PageFetcher(
       JournalApi api, JournalSettings settings, LongSupplier cacheWaitNanos, Position after) {

@@ -1,10 +1,12 @@
 package io.keyline.db2i.journal;
 
 import static org.assertj.core.api.Assertions.assertThat;
+import static org.assertj.core.api.Assertions.tuple;
 
 import io.keyline.db2i.host.ObjectName;
 import io.keyline.db2i.image.CodePage;
 import io.keyline.source.Followed;
+import io.keyline.source.LogBatch;
 import io.keyline.source.Position;
 import java.time.Instant;
 import java.time.LocalDateTime;
@@ -52,6 +54,35 @@ class JournalPartsTest {
         .containsExactly("L0/*ALL", "L1/*ALL");
     assertThat(Selection.filter(files.stream().map(f -> new ObjectName(f.name(), "F")).toList()))
         .isEmpty();
+  }
+
+  @Test
+  void aPageReadInPartsGivesTheSameEventsAndLosesNoHalfOfAnUpdate() {
+    // An insert, then updates: entry 64 is the first half of one.
+    List<byte[]> entries =
+        IntStream.rangeClosed(1, 151)
+            .mapToObj(
+                n -> RawEntry.row(n == 1 ? "R/PT" : n % 2 == 0 ? "R/UB" : "R/UP", 1, n).bytes(n))
+            .toList();
+    Fetched whole = new Fetched(Page.parse(RawEntry.buffer(entries)), Tables.at(170), true);
+    List<LogBatch> parts = read(whole.inPartsOf(1));
+    assertThat(parts)
+        .extracting(
+            part -> part.position().minor(), part -> part.restart().minor(), LogBatch::atHead)
+        .containsExactly(tuple(64L, 63L, false), tuple(128L, 127L, false), tuple(170L, 170L, true));
+    assertThat(parts.stream().flatMap(part -> part.events().stream()).toList())
+        .hasSize(2 * 76)
+        .usingRecursiveComparison()
+        .isEqualTo(read(List.of(whole)).get(0).events());
+    assertThat(whole.inPartsOf(151)).singleElement().matches(Fetched::atHead);
+  }
+
+  private static List<LogBatch> read(List<Fetched> parts) {
+    Followed table = Tables.followed(Tables.member("L", "T"), Tables.ONE_INTEGER, false);
+    Interpreter interpreter = Tables.interpreter(Tables.START, table);
+    return parts.stream()
+        .map(part -> interpreter.read(part.page(), part.reached(), ZoneOffset.UTC, part.atHead()))
+        .toList();
   }
 
   @Test

@@ -1,0 +1,23 @@
+package io.keyline.db2i.journal;
+
+import io.keyline.source.Position;
+import java.util.ArrayList;
+import java.util.List;
+
+/** Entries of one receiver, and how far the journal has been read with them. */
+record Fetched(Page page, Position reached, boolean atHead) {
+  /** What a host with a smaller buffer would have answered, call after call. */
+  List<Fetched> inPartsOf(int entries) {
+    // A shorter part could end before the reader's start.
+    int size = Math.max(entries, PageFetcher.LOOK_BACK);
+    List<Fetched> parts = new ArrayList<>();
+    int from = 0;
+    for (; from + size < page.size(); from += size) {
+      Position end =
+          new Position(reached.major(), page.sequence(from + size - 1), reached.detail());
+      parts.add(new Fetched(page.entries(from, from + size), end, false));
+    }
+    parts.add(new Fetched(page.entries(from, page.size()), reached, atHead));
+    return parts;
+  }
+}
