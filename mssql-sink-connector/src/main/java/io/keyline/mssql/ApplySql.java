@@ -15,12 +15,16 @@ import java.util.StringJoiner;
  *
  * <p>The target's index may take different keys for one: by collation, by trailing blanks, or by
  * one computed key. So rows are found through the index, and then compared exactly.
+ *
+ * <p>Tags are tested for equality. From an inequality, a planner expects so many rows that it scans
+ * the whole target for each batch.
  */
 final class ApplySql {
   private static final String LOCKED = " AS t WITH (UPDLOCK, HOLDLOCK)";
   private static final String DELETES = action("s") + " = " + Action.DELETE.code;
-  private static final String WRITES = action("s") + " <> " + Action.DELETE.code;
   private static final String OVERWRITES = action("s") + " = " + Action.WRITE.code;
+  private static final String WRITES =
+      action("s") + " IN (" + Action.WRITE.code + ", " + Action.WRITE_IF_ABSENT.code + ")";
 
   private final TargetName table;
   private final String stage;
@@ -71,7 +75,9 @@ final class ApplySql {
         + same("s")
         + " WHERE (s.tag & "
         + NetChanges.ASKED_BIT
-        + ") <> 0;";
+        + ") = "
+        + NetChanges.ASKED_BIT
+        + ";";
   }
 
   /** Whether the target can take two different keys for one. */
