@@ -7,13 +7,11 @@ import io.keyline.record.ControlMessage.Watermark;
 import io.keyline.record.Sender;
 import io.keyline.source.Catalog;
 import io.keyline.source.LogGapException;
-import io.keyline.source.Position;
 import io.keyline.source.Source;
 import io.keyline.source.config.SourceConfig;
 import io.keyline.source.offset.CommitPositions;
 import io.keyline.source.offset.ResumePoint;
 import io.keyline.source.offset.SourceOffset;
-import io.keyline.source.offset.TablePhase;
 import io.keyline.source.offset.TableState;
 import io.keyline.source.publish.BatchBuilder;
 import io.keyline.source.publish.BatchPublisher;
@@ -35,14 +33,12 @@ import io.keyline.source.table.TableLifecycle;
 import io.keyline.source.table.TableRegistry;
 import io.keyline.source.table.TableStarter;
 import io.keyline.source.table.TableStatuses;
-import io.keyline.table.Problem;
 import io.keyline.table.TableId;
 import java.util.ArrayList;
 import java.util.Collection;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
-import java.util.Optional;
 import java.util.Set;
 import org.apache.kafka.connect.errors.ConnectException;
 import org.slf4j.Logger;
@@ -72,6 +68,7 @@ final class LogEngine implements AutoCloseable {
   private final RowCounter counter;
   private final LogStream stream;
   private final BatchPublisher publisher;
+  private final OffsetBuilder offsets;
   private final Checkpoints checkpoints;
   private final Healer healer;
   private final RequestHandler requests;
@@ -140,6 +137,7 @@ final class LogEngine implements AutoCloseable {
       // of its inserts.
       publisher.mayBeHeldThrough(CommitPositions.through(session.log().head()));
     }
+    offsets = new OffsetBuilder(config, task, session, run, tables, lifecycle, stream);
     checkpoints = new Checkpoints(config, session, sender, tables, lifecycle, batch);
     Probes probes = new Probes(session, snapshotter, factory, task.startedAt());
     healer =
@@ -316,7 +314,7 @@ final class LogEngine implements AutoCloseable {
       batch.endTransaction();
     }
     long bytes = batch.bytes();
-    List<TrackedRecord> records = publisher.publish(nextOffset());
+    List<TrackedRecord> records = publisher.publish(offsets.next(publisher.heldThrough()));
     ResumePoint ahead = stream.ahead();
     Watermark covered =
         new Watermark(
@@ -339,7 +337,7 @@ final class LogEngine implements AutoCloseable {
     long now = task.clock().millis();
     if (now >= heartbeatAt) {
       heartbeatAt = now + config.heartbeatMillis();
-      metrics.oldestNeeded = oldestNeeded();
+      metrics.oldestNeeded = offsets.oldestNeeded();
       session.clock().read();
       batch.add(beat());
     }
@@ -354,68 +352,6 @@ final class LogEngine implements AutoCloseable {
         session.clock().sourceMillis(),
         stream.readUpTo(),
         metrics.oldestNeeded);
-  }
-
-  private String oldestNeeded() {
-    Position oldest = null;
-    for (CapturedTable table : tables.all()) {
-      if (table.phase() instanceof TablePhase.Suspended suspended) {
-        if (suspended.obstacle() != TablePhase.Obstacle.GAP) {
-          oldest = oldest == null ? suspended.restart() : Position.min(oldest, suspended.restart());
-        }
-      }
-    }
-    if (tables.all().stream().anyMatch(table -> table.phase().problem() == null)) {
-      oldest = oldest == null ? restartPoint() : Position.min(oldest, restartPoint());
-    }
-    return oldest == null ? "" : session.log().oldestNeeded(oldest);
-  }
-
-  private Map<String, ?> nextOffset() {
-    ResumePoint point = new ResumePoint(restartPoint(), stream.markProgress());
-    Map<String, ?> offset =
-        new SourceOffset(
-                identity,
-                run.id,
-                point,
-                stream.ahead(),
-                publisher.heldThrough(),
-                stream.readUpTo(),
-                task.logsWithTables().stream().filter(log -> !log.equals(session.name())).toList(),
-                tables.all().stream().map(CapturedTable::state).toList())
-            .toMap();
-    requireStorable(offset);
-    lifecycle.saved(point);
-    tables.all().forEach(CapturedTable::save);
-    run.offset = offset;
-    return offset;
-  }
-
-  private void requireStorable(Map<String, ?> offset) {
-    Optional<Problem> problem =
-        config.offsetLimit().check(session.name(), tables.all().size(), SourceOffset.bytes(offset));
-    if (problem.isPresent()) {
-      // Their causes are part of the offset, and this batch would have announced them.
-      String halted =
-          tables.all().stream()
-              .filter(table -> table.phase().problem() != null)
-              .findFirst()
-              .map(
-                  table ->
-                      " Among the halted tables is " + table.id() + ": " + table.phase().problem())
-              .orElse("");
-      throw new ConnectException(problem.get() + " Nothing is lost." + halted);
-    }
-  }
-
-  private Position restartPoint() {
-    Position restart = tables.anyActive() ? stream.restartPoint() : null;
-    for (CapturedTable table : tables.all()) {
-      if (table.hold != null) {
-        restart = restart == null ? table.hold : Position.min(restart, table.hold);
-      }
-    }
-    return restart == null ? stream.restartPoint() : restart;
   }
 
   @Override

@@ -147,7 +147,7 @@ public final class SharedStage {
     }
     Step move = new Step();
     return move.add(
-        load.stage().emptying()
+        load.stage().takeCleanUp()
             + "INSERT INTO "
             + load.stage().name()
             + values

@@ -50,9 +50,9 @@ public final class Stage {
   public record Load(Stage stage, List<@Nullable Object[]> rows) {
     /** Sends them straight into their stage, in two round trips. */
     public void send() throws SQLException {
-      String emptying = stage.emptying();
-      if (!emptying.isEmpty()) {
-        stage.session.run(emptying);
+      String cleanUp = stage.takeCleanUp();
+      if (!cleanUp.isEmpty()) {
+        stage.session.run(cleanUp);
       }
       stage.loadedAt = stage.session.rollbacks();
       stage.rows.send(rows);
@@ -60,10 +60,10 @@ public final class Stage {
   }
 
   /**
-   * What has to run before the next rows come, if anything. A bulk copy need not begin a
-   * transaction, so its rows can outlive a rollback.
+   * Hands over, once, what the caller has to run before the next rows come, if anything. A bulk
+   * copy need not begin a transaction, so its rows can outlive a rollback.
    */
-  String emptying() {
+  String takeCleanUp() {
     if (loadedAt == NEVER || loadedAt == session.rollbacks()) {
       return "";
     }

@@ -126,16 +126,15 @@ final class Prover {
     TableWriter writer = tables.writer(table);
     if (row.shadowed()) {
       boolean whole =
-          progress.harm(table, row.load()) == null
-              && row.warning() == null
-              && (!progress.mayLackRecordsOf(table, row.generation())
-                  || audit.rows instanceof RowCheck.Equal);
+          row.hasWholeShadow(progress.losses(table), audit.rows instanceof RowCheck.Equal);
       if (whole && ties.keys().ties(table)) {
         // Such a table is swapped in its family's next transaction.
         tables.change(table, Standing::leftBehind);
       } else if (whole) {
         tables.start(
-            table, current.partitionId(), own -> writer.swap(own, row.generation(), layout));
+            table,
+            current.partitionId(),
+            own -> writer.finisher().swap(own, row.generation(), layout));
       }
       return;
     }
@@ -143,7 +142,9 @@ final class Prover {
     String hash = excluded.isEmpty() ? "" : Long.toHexString(RowIds.of(excluded.toArray()));
     if (!hash.equals(row.load().excluded())) {
       tables.start(
-          table, current.partitionId(), own -> writer.clearExcluded(own, layout, excluded, hash));
+          table,
+          current.partitionId(),
+          own -> writer.finisher().clearExcluded(own, layout, excluded, hash));
     }
   }
 

@@ -1,5 +1,6 @@
 package io.keyline.mssql.audit;
 
+import io.keyline.mssql.control.SourceLog;
 import io.keyline.mssql.partition.Assignment;
 import io.keyline.mssql.partition.Partition;
 import io.keyline.mssql.partition.TopicQueue;
@@ -78,13 +79,18 @@ final class TableProgress {
     return losses(table).filter(loss -> loss.harms(load)).findFirst().orElse(null);
   }
 
-  /** Whether the oldest records of that generation may be gone, which only a count can show. */
-  boolean mayLackRecordsOf(SourceTableId table, long generation) {
-    return lossOf(table, generation) != null;
-  }
-
+  /** A loss that may have taken the oldest records of that generation, or null. */
   @Nullable Loss lossOf(SourceTableId table, long generation) {
     return losses(table).filter(loss -> loss.last() >= generation).findFirst().orElse(null);
+  }
+
+  /** Whether it may have a record of a run that its log has skipped. */
+  boolean hasSkippedRun(SourceTableId table, SourceLog log) {
+    return stored(table)
+        .anyMatch(
+            stored ->
+                log.hasSkipped(stored.progress().run().started())
+                    || stored.notes().doubtedRun() > log.skippedAfter());
   }
 
   boolean isInCompactedPart(SourceTableId table) {
@@ -98,7 +104,7 @@ final class TableProgress {
     return of(table).equals(other.of(table));
   }
 
-  private Stream<Loss> losses(SourceTableId table) {
+  Stream<Loss> losses(SourceTableId table) {
     return stored(table).map(stored -> stored.notes().loss()).filter(Objects::nonNull);
   }
 

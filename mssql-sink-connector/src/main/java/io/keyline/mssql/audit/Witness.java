@@ -214,7 +214,7 @@ public final class Witness {
     return !TableSetup.isStrangers(report.row(), status.sender(), status.generation())
         && (!report.sourceState().equals(Keywords.word(status.state()))
             || (isRead(current.sourceId())
-                && !ties.holds().containsKey(current.sourceId())
+                && ties.mayEnterAlone(current.sourceId(), current.generation())
                 && report.sinkProblem() == null
                 && current.generation() > report.row().generation()));
   }
@@ -236,7 +236,7 @@ public final class Witness {
             ? audit.belowSince != 0 && now - audit.belowSince >= BELOW_MILLIS
             : report.sourceBelow(),
         harm(report, audit, progress, counted),
-        log != null && row.written() && log.brokenAt() > Math.max(0, row.load().wholeFrom()),
+        log != null && replayWasSkipped(row, log, progress),
         audit.count,
         audit.rows,
         config.columnSettings(),
@@ -248,6 +248,13 @@ public final class Witness {
         leftColumns(report, config));
   }
 
+  /** Only a task that waits for watermarks knows which runs have written a table. */
+  private boolean replayWasSkipped(TableRow row, SourceLog log, TableProgress progress) {
+    return row.written()
+        && log.brokenAt() > Math.max(0, row.load().wholeFrom())
+        && (!gating.isOn(log.prefix()) || progress.hasSkippedRun(row.sourceId(), log));
+  }
+
   /**
    * Without a count, a table that lacks the oldest records cannot be told from one that is whole.
    */
@@ -257,6 +264,7 @@ public final class Witness {
     PartitionNotes.Loss loss = progress.harm(row.sourceId(), row.load());
     boolean hasNoCount =
         row.load().sender() == null
+            || ties.isBrokenReload(row.sourceId(), row.generation())
             || (row.shadowed() && audit.rows instanceof RowCheck.Different)
             || (!counted && !subscription.includes(Names.controlTopic(row.sourceId().prefix())));
     if (loss == null && hasNoCount) {

@@ -7,21 +7,20 @@ import io.keyline.mssql.config.Subscription;
 import io.keyline.mssql.control.Announcement;
 import io.keyline.mssql.control.ControlState;
 import io.keyline.mssql.control.SourceLog;
-import io.keyline.mssql.control.TableNews;
 import io.keyline.mssql.error.RejectedRowException;
 import io.keyline.mssql.error.StaleStateException;
 import io.keyline.mssql.error.UnwritableTableException;
-import io.keyline.mssql.jdbc.SqlErrors;
 import io.keyline.mssql.partition.Assignment;
 import io.keyline.mssql.partition.Partition;
 import io.keyline.mssql.partition.RequiredEnds;
-import io.keyline.mssql.partition.TopicQueue;
-import io.keyline.mssql.record.ChangeRecord;
 import io.keyline.mssql.record.SourceTableId;
+import io.keyline.mssql.state.PartitionNotes.Loss;
+import io.keyline.mssql.state.TableRow;
 import io.keyline.mssql.state.TargetConnection;
 import io.keyline.mssql.state.Verdict;
 import io.keyline.mssql.write.DeadLetters;
 import io.keyline.mssql.write.Standing;
+import io.keyline.mssql.write.StatusWriter;
 import io.keyline.mssql.write.Tables;
 import io.keyline.mssql.write.TargetTransaction;
 import io.keyline.record.CommitPosition;
@@ -29,13 +28,11 @@ import io.keyline.record.ControlMessage.Watermark;
 import io.keyline.record.Names;
 import io.keyline.record.Sequence;
 import java.sql.SQLException;
-import java.sql.SQLTransientException;
 import java.util.Comparator;
-import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
-import java.util.Map;
+import java.util.Objects;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -48,15 +45,6 @@ import org.slf4j.LoggerFactory;
 public final class Committer {
   private static final Logger LOG = LoggerFactory.getLogger(Committer.class);
 
-  /**
-   * A backlog is cut into transactions of at most this many batches, but for a larger source
-   * transaction.
-   */
-  private static final int MOST_BATCHES = 24;
-
-  /** Only batches before a transaction's last are written while the next is being read. */
-  private static final int FEWEST_BATCHES = 8;
-
   /** An open transaction holds locks, so it waits no longer than this for Kafka. */
   private static final long STALL_MILLIS = 30_000;
 
@@ -66,22 +54,13 @@ public final class Committer {
   private final Assignment assignment;
   private final RequiredEnds ends;
   private final ControlState control;
-  private final Gating gating;
   private final Ties ties;
   private final Tables tables;
-  private final DeadLetters deadLetters;
   private final Membership membership;
+  private final UnitPlanner planner;
+  private final Recovery recovery;
   private final Listener listener;
-  private final int batchRows;
-  private final Set<SourceTableId> withoutOrder = new HashSet<>();
-
-  /** For each log whose replay has not caught up: how far its watermark has to come first. */
-  private final Map<SourceLog, CommitPosition> awaitedReplays = new HashMap<>();
-
   private @Nullable UnitOfWork unit;
-  private int batchesInUnit = MOST_BATCHES;
-  private int restarts;
-  private int turn;
   private long waitingSince;
   private long doubtedAt;
 
@@ -119,13 +98,22 @@ public final class Committer {
     this.assignment = assignment;
     this.ends = ends;
     this.control = control;
-    this.gating = gating;
     this.ties = ties;
     this.tables = tables;
-    this.deadLetters = deadLetters;
     this.listener = listener;
     this.membership = new Membership(assignment, ends, control, gating, ties, tables);
-    this.batchRows = (int) settings.number(SinkSettings.BATCH_ROWS);
+    this.planner =
+        new UnitPlanner(
+            assignment,
+            ends,
+            control,
+            gating,
+            ties,
+            tables,
+            membership,
+            listener::checkpoint,
+            (int) settings.number(SinkSettings.BATCH_ROWS));
+    this.recovery = new Recovery(assignment, ties, tables, deadLetters, membership);
   }
 
   /** Whether a transaction of the target is open, so that nothing else may use its connection. */
@@ -135,10 +123,7 @@ public final class Committer {
 
   /** Whether a log has something that a watermark covers and that is not committed. */
   public boolean hasWork() {
-    return unit != null
-        || control.logs().stream().anyMatch(log -> nextCut(log) != null)
-        || tables.outOfStep().stream()
-            .anyMatch(table -> tables.standing(table).canWrite() && gating.isOn(table.prefix()));
+    return unit != null || planner.hasWork();
   }
 
   /**
@@ -166,23 +151,13 @@ public final class Committer {
 
   /** Records had to be given back to Kafka, which a larger transaction makes rarer. */
   public void memoryWasShort() {
-    batchesInUnit = MOST_BATCHES;
+    planner.memoryWasShort();
   }
 
   /** The transaction under way is gone, or has to go. */
   public void abandon() {
     unit = null;
     waitingSince = 0;
-  }
-
-  private @Nullable Sequence nextCut(SourceLog log) {
-    Watermark newest = log.watermark();
-    if (newest == null
-        || !gating.isOn(log.prefix())
-        || awaitedReplays.getOrDefault(log, CommitPosition.NONE).isAfter(newest.place())) {
-      return null;
-    }
-    return log.nextCut(log.committed(), (long) batchesInUnit * batchRows, listener.checkpoint(log));
   }
 
   /**
@@ -193,7 +168,7 @@ public final class Committer {
    */
   public boolean run(TargetTransaction transaction, boolean pressed, long now) throws SQLException {
     if (unit == null || !unit.open) {
-      unit = plan(transaction.target(), now);
+      unit = planner.plan(transaction.target(), unit, now);
     }
     UnitOfWork working = unit;
     if (working == null) {
@@ -208,65 +183,9 @@ public final class Committer {
       abandon();
       working.blame(transaction.pending().culprit());
       transaction.rollBackAfter(failure);
-      recover(transaction.target(), working, failure, now);
+      recovery.recover(transaction.target(), working, failure, now);
       return true;
     }
-  }
-
-  private @Nullable UnitOfWork plan(TargetConnection target, long now) throws SQLException {
-    List<SourceLog> logs = control.logs();
-    for (int i = 0; i < logs.size(); i++) {
-      SourceLog log =
-          unit != null && i == 0 ? unit.log : logs.get(Math.floorMod(++turn, logs.size()));
-      if (!gating.isOn(log.prefix())
-          || !ends.areKnown()
-          || !ends.controlIsRead(log.prefix())
-          || membership.awaitsAssignment(log, now)) {
-        continue;
-      }
-      // The cut stays while records are awaited, or a busy source would keep it ahead of them.
-      Sequence cut = unit != null && unit.log == log ? unit.point.cut() : nextCut(log);
-      if (cut == null && tables.outOfStep().isEmpty()) {
-        continue;
-      }
-      Set<SourceTableId> leftOut =
-          membership.leftOut(target, log, cut == null ? log.committed() : cut, now);
-      if (cut != null
-          || tables.outOfStep().stream().anyMatch(table -> rejoins(table, log, leftOut))) {
-        List<TopicQueue> topics =
-            assignment.topics().stream()
-                .filter(topic -> !leftOut.contains(topic.sourceId()))
-                .toList();
-        return new UnitOfWork(
-            log,
-            cut == null ? log.committed() : cut,
-            topics,
-            leftOut,
-            withoutOrder,
-            gating,
-            tables,
-            ties.keys(),
-            batchRows);
-      }
-    }
-    return null;
-  }
-
-  /**
-   * A family that was held catches up in its log's next transaction, also if the others have
-   * nothing new.
-   */
-  private boolean rejoins(SourceTableId table, SourceLog log, Set<SourceTableId> leftOut) {
-    Announcement status = announcementOf(table, log, log.committed());
-    return ties.keys().ties(table)
-        && !leftOut.contains(table)
-        && status != null
-        && log.sender().equals(status.status().sender());
-  }
-
-  private @Nullable Announcement announcementOf(SourceTableId table, SourceLog log, Sequence cut) {
-    TableNews news = control.tables().get(table);
-    return news == null ? null : news.at(log, cut);
   }
 
   private boolean work(TargetTransaction transaction, UnitOfWork working, boolean pressed, long now)
@@ -276,7 +195,7 @@ public final class Committer {
           ends.areKnown()
               && ends.controlIsRead(working.log.prefix())
               && working.topics.stream().noneMatch(working::awaits);
-      if (complete && !working.open && skipAhead(working)) {
+      if (complete && !working.open && planner.skipAhead(working)) {
         continue;
       }
       if (ends.areKnown() && working.write(transaction, complete, pressed)) {
@@ -291,49 +210,15 @@ public final class Committer {
         commit(transaction, working);
         return true;
       }
-      Sequence later =
-          working.log.nextCut(working.point.cut(), (long) batchesInUnit * batchRows, null);
-      if (later == null) {
+      if (!planner.extend(working)) {
         LOG.info(
             "{} is replaying its log, and the target waits until that has caught up",
             working.log.prefix());
-        awaitedReplays.put(working.log, working.point.floor());
         abandon();
         transaction.rollBack();
         return false;
       }
-      working.point.moveTo(later);
     }
-  }
-
-  /**
-   * Passes over sequence numbers that no record has, as after a large transaction or compaction.
-   */
-  private boolean skipAhead(UnitOfWork working) {
-    SourceLog log = working.log;
-    Sequence cut = working.point.cut();
-    Sequence oldest = null;
-    for (TopicQueue topic : working.topics) {
-      Partition partition =
-          topic.waiting() == 0 ? null : topic.oldest(change -> gating.logOf(change) == log);
-      if (partition != null) {
-        Sequence head = ((ChangeRecord) requireNonNull(partition.ready(0))).sequence();
-        oldest = oldest == null ? head : Sequence.min(oldest, head);
-      }
-    }
-    if ((oldest != null && !oldest.isAfter(cut)) || cut.equals(listener.checkpoint(log))) {
-      return false;
-    }
-    long records =
-        oldest != null && oldest.run() == cut.run()
-            ? oldest.number() - cut.number() - 1 + batchRows
-            : Long.MAX_VALUE;
-    Sequence later = log.nextCut(cut, records, listener.checkpoint(log));
-    if (later == null || later.run() != cut.run()) {
-      return false;
-    }
-    working.point.moveTo(later);
-    return true;
   }
 
   private boolean await(TargetTransaction transaction, UnitOfWork working, long now)
@@ -366,33 +251,59 @@ public final class Committer {
       if (truncate != null
           && !working.leftOut.contains(table)
           && subscription.includes(Names.topic(table.prefix(), table.table()))) {
-        working.begin(transaction, table, truncate.partitionId()).enter(transaction, truncate);
+        working
+            .begin(transaction, table, truncate.partitionId())
+            .statuses()
+            .enter(transaction, truncate);
       }
     }
   }
 
   /** Tied tables enter their generations and end their reloads together. */
-  private List<SourceTableId> rejoin(TargetTransaction transaction, UnitOfWork working)
+  private List<SourceTableId> rejoining(UnitOfWork working) {
+    return ties.keys().families().stream()
+        .flatMap(Set::stream)
+        .filter(
+            table ->
+                (tables.outOfStep().contains(table) || tables.writer(table).isShadowed())
+                    && !working.leftOut.contains(table)
+                    && table.prefix().equals(working.log.prefix()))
+        .sorted(Comparator.comparingInt(ties.keys()::depth))
+        .toList();
+  }
+
+  /**
+   * A tied table's reload waits in Kafka, so no count of its shadow can make up for lost records.
+   *
+   * @return false if its reload may lack rows, so that its family has to wait for the next
+   */
+  private boolean rejoin(TargetTransaction transaction, UnitOfWork working, SourceTableId table)
       throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
-    List<SourceTableId> rejoining =
-        ties.keys().families().stream()
-            .flatMap(Set::stream)
-            .filter(
-                table ->
-                    (tables.outOfStep().contains(table) || tables.writer(table).isShadowed())
-                        && !working.leftOut.contains(table)
-                        && table.prefix().equals(working.log.prefix()))
-            .sorted(Comparator.comparingInt(ties.keys()::depth))
-            .toList();
-    for (SourceTableId table : rejoining) {
-      Announcement status = announcementOf(table, working.log, working.point.cut());
-      if (status != null
-          && status.status().layout() != null
-          && working.log.sender().equals(status.status().sender())) {
-        working.begin(transaction, table, status.partitionId()).finishReload(transaction, status);
-      }
+    Announcement status = membership.announcementOf(table, working.log, working.point.cut());
+    if (status == null
+        || status.status().layout() == null
+        || !working.log.sender().equals(status.status().sender())) {
+      return true;
     }
-    return rejoining;
+    StatusWriter writer = working.begin(transaction, table, status.partitionId()).statuses();
+    TableRow row = writer.rejoin(transaction, status);
+    if (!row.shadowed() || row.generation() != status.generation()) {
+      return true;
+    }
+    if (!row.hasWholeShadow(lossesOf(table), false)) {
+      ties.reloadIsBroken(table, row.generation());
+      return false;
+    }
+    writer.swap(transaction, status);
+    return true;
+  }
+
+  private Stream<Loss> lossesOf(SourceTableId table) {
+    return assignment.topics().stream()
+        .filter(topic -> topic.sourceId().equals(table))
+        .flatMap(topic -> topic.partitions().stream())
+        .map(partition -> partition.notes().loss())
+        .filter(Objects::nonNull);
   }
 
   private void commit(TargetTransaction transaction, UnitOfWork working)
@@ -400,7 +311,14 @@ public final class Committer {
     SourceLog log = working.log;
     Sequence cut = working.point.cut();
     boolean whole = working.point.isStateOfTheSource();
-    List<SourceTableId> rejoining = whole ? rejoin(transaction, working) : List.of();
+    List<SourceTableId> rejoining = whole ? rejoining(working) : List.of();
+    for (SourceTableId table : rejoining) {
+      if (!rejoin(transaction, working, table)) {
+        abandon();
+        transaction.rollBack();
+        return;
+      }
+    }
     CommitPosition floor = whole ? working.point.reached() : working.point.floor();
     if (working.open) {
       working.restoreKeys(transaction);
@@ -413,13 +331,8 @@ public final class Committer {
     boolean moved = working.open || cut.isAfter(log.committed());
     control.committed(log, cut, floor, whole);
     rejoining.forEach(table -> tables.change(table, Standing::caughtUp));
-    withoutOrder.removeAll(working.written);
-    awaitedReplays.remove(log);
-    batchesInUnit =
-        Math.min(
-            MOST_BATCHES,
-            Math.max(Math.max(FEWEST_BATCHES, working.written.size()), batchesInUnit * 3 / 4));
-    restarts = 0;
+    planner.committed(working);
+    recovery.committed(working);
     abandon();
     Watermark newest = log.watermark();
     if (whole && moved) {
@@ -457,58 +370,5 @@ public final class Committer {
         first,
         0,
         first.applied().skipTo(listener.resumeOffset(first)));
-  }
-
-  /** Lets the next transaction do without what has failed. */
-  private void recover(TargetConnection target, UnitOfWork failed, Exception failure, long now)
-      throws SQLException {
-    SourceTableId table = failed.current;
-    if (failure instanceof StaleStateException) {
-      if (++restarts > TableApplier.MOST_RESTARTS + failed.written.size()) {
-        restarts = 0;
-        throw new SQLTransientException(failure.getMessage());
-      }
-      // Each may have to learn the same, such as that a column was added.
-      failed.written.forEach(each -> tables.writer(each).forget());
-      assignment.doubt();
-    } else if (table == null) {
-      throw (SQLException) failure;
-    } else if (mayBeOfOrder(failure)
-        && !withoutOrder.contains(table)
-        && isTied(target, table, now)) {
-      withoutOrder.addAll(ties.keys().family(table));
-    } else if (failure instanceof SQLException error && !SqlErrors.isConstraint(error)) {
-      tables.waitOut(target, table, failed.currentPartition, error, now);
-    } else if (!ties.keys().ties(table)) {
-      // By itself, its good rows get written and the bad one is found.
-      LOG.info("{} leaves the transaction: {}", table, failure.getMessage());
-      tables.leaveBehind(target, table, "One of its rows or statements was refused.");
-      membership.exclude(table, failed.log, failed.point.cut());
-    } else if (failure instanceof RejectedRowException rejected
-        && rejected.change() != null
-        && deadLetters.available()
-        && !deadLetters.has(rejected.change())) {
-      deadLetters.send(rejected.change(), String.valueOf(rejected.getMessage()));
-    } else {
-      tables.stop(
-          target, table, failed.currentPartition, String.valueOf(failure.getMessage()), now);
-    }
-  }
-
-  /**
-   * Under foreign keys, rows are written before others are deleted, which a unique index may mind.
-   */
-  private static boolean mayBeOfOrder(Exception failure) {
-    return SqlErrors.isConstraint(failure)
-        || (failure.getCause() instanceof SQLException error && SqlErrors.isDuplicate(error));
-  }
-
-  private boolean isTied(TargetConnection target, SourceTableId table, long now)
-      throws SQLException {
-    if (!ties.keys().ties(table)) {
-      ties.doubt();
-      ties.refresh(target, now);
-    }
-    return ties.keys().ties(table);
   }
 }

@@ -172,12 +172,14 @@ final class Membership {
     String why = null;
     for (SourceTableId member : family) {
       State state = stateOf(member, log, cut);
+      Announcement status = announcementOf(member, log, cut);
       if (refusal != null && tables.standing(member).canWrite()) {
         tables.stop(
             target, member, anyPartitionOf(member), String.valueOf(refusal.getMessage()), now);
       }
       if (refusal != null
           || leftOut.contains(member)
+          || (status != null && ties.isBrokenReload(member, status.generation()))
           || (state != null && state != State.STREAMING && state != State.REMOVED)) {
         why = "Foreign keys tie it to " + member.table() + ", which is loading, stopped or locked.";
       }
@@ -211,8 +213,12 @@ final class Membership {
   }
 
   private @Nullable TableStatus statusOf(SourceTableId table, SourceLog log, Sequence cut) {
-    TableNews news = control.tables().get(table);
-    Announcement announcement = news == null ? null : news.at(log, cut);
+    Announcement announcement = announcementOf(table, log, cut);
     return announcement == null ? null : announcement.status();
+  }
+
+  @Nullable Announcement announcementOf(SourceTableId table, SourceLog log, Sequence cut) {
+    TableNews news = control.tables().get(table);
+    return news == null ? null : news.at(log, cut);
   }
 }

@@ -5,14 +5,14 @@ import static java.util.Objects.requireNonNull;
 import io.keyline.mssql.control.SourceLog;
 import io.keyline.mssql.partition.Partition;
 import io.keyline.mssql.record.ChangeRecord;
-import io.keyline.mssql.state.PartitionNotes.Cause;
-import io.keyline.mssql.state.PartitionNotes.Loss;
+import io.keyline.mssql.write.TableBatch;
 import io.keyline.mssql.write.TargetTransaction;
 import io.keyline.record.ChangeHeader;
 import io.keyline.record.CommitPosition;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import org.jspecify.annotations.Nullable;
 
 /**
  * The replays that one unit of work has to meet. What a replaced run sent past its successor's
@@ -47,7 +47,7 @@ final class Replays {
   void noteMissing(TargetTransaction transaction) throws SQLException {
     for (Map.Entry<Partition, ChangeRecord> late : awaited.entrySet()) {
       Partition partition = late.getKey();
-      noteLoss(partition, late.getValue());
+      partition.overtakenBy(late.getValue());
       transaction.advance(transaction.pending().guards(), partition, 0, partition.applied());
     }
   }
@@ -57,7 +57,21 @@ final class Replays {
    */
   static void appliedAlone(SourceLog log, Partition partition, ChangeRecord change) {
     if (awaitsReplay(log, partition, change, log.committed().run())) {
-      noteLoss(partition, change);
+      partition.overtakenBy(change);
+    }
+  }
+
+  /**
+   * A partition's progress names its newest run alone, so one before it is noted if it was skipped,
+   * or if that cannot be told.
+   *
+   * @param log null if the records do not wait for it
+   */
+  static void noteHandovers(@Nullable SourceLog log, TableBatch batch) {
+    for (TableBatch.Handover each : batch.handovers()) {
+      if (log == null || !log.hasAnnounced(each.to()) || log.hasSkipped(each.from())) {
+        each.partition().note(each.partition().notes().doubting(each.from()));
+      }
     }
   }
 
@@ -72,12 +86,5 @@ final class Replays {
     CommitPosition start = log.startOfRunAfter(stamp.run());
     // A snapshot's rows are read afresh, and get other positions.
     return start != null && stamp.place().index() > 0 && stamp.place().isAfter(start);
-  }
-
-  private static void noteLoss(Partition partition, ChangeRecord late) {
-    long generation = late.generationNumber();
-    long offset = late.record().originalKafkaOffset();
-    partition.note(
-        partition.notes().with(new Loss(Cause.OVERTAKEN, offset, generation, generation)));
   }
 }

@@ -83,6 +83,7 @@ public final class StatusApplier {
           && isDue(table)
           && tables
               .writer(table)
+              .statuses()
               .has(report, requireNonNull(requireNonNull(control.tables().get(table)).current()))) {
         control.unapplied().remove(table);
       }
@@ -113,8 +114,7 @@ public final class StatusApplier {
     SourceTableId table = current.sourceId();
     TableWriter writer = tables.writer(table);
     boolean read = subscription.includes(Names.topic(table.prefix(), table.table()));
-    // A tied table that is held enters its generation together with its family.
-    Announcement withRows = read && !ties.holds().containsKey(table) ? news.lastWithRows() : null;
+    Announcement withRows = read ? news.lastWithRows() : null;
     for (int restarts = 1; ; restarts++) {
       try {
         long generation = writer.generation();
@@ -123,10 +123,10 @@ public final class StatusApplier {
           transaction.commit();
           return true;
         }
-        if (withRows != null) {
-          writer.enter(transaction, withRows);
+        if (withRows != null && ties.mayEnterAlone(table, withRows.generation())) {
+          writer.statuses().enter(transaction, withRows);
         }
-        writer.announce(transaction, current, true);
+        writer.statuses().announce(transaction, current, true);
         transaction.commit();
         if (writer.generation() > generation) {
           // What has stopped it may be outdated now.
@@ -160,7 +160,7 @@ public final class StatusApplier {
   private static void announceAlone(
       TargetTransaction transaction, TableWriter writer, Announcement current) throws SQLException {
     try {
-      writer.announce(transaction, current, false);
+      writer.statuses().announce(transaction, current, false);
       transaction.commit();
     } catch (StaleStateException e) {
       LOG.debug("The status of {} is left to the next try", writer.sourceId(), e);

@@ -172,6 +172,7 @@ public final class TableApplier {
                 }
               });
         }
+        Replays.noteHandovers(gating.logOf(batch.changes().get(0)), batch);
         write(transaction, batch);
         limit = Math.min(most, 2 * limit);
         restarts = 0;

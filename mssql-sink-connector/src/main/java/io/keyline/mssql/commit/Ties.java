@@ -15,12 +15,13 @@ import io.keyline.record.Names;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
 
-/** Keeps the {@link ForeignKeys} up to date, since a DBA may add one at any time. */
+/** The {@link ForeignKeys}, kept up to date since a DBA may add one, and what they hold up. */
 public final class Ties {
   private static final long REFRESH_MILLIS = 10_000;
 
@@ -29,6 +30,11 @@ public final class Ties {
   private final Assignment assignment;
   private final ControlState control;
   private final Map<SourceTableId, String> holds = new HashMap<>();
+  private final Set<SourceTableId> withoutOrder = new HashSet<>();
+
+  /** The generation of each table's reload that may lack rows, and so is never swapped in. */
+  private final Map<SourceTableId, Long> brokenReloads = new HashMap<>();
+
   private ForeignKeys keys = ForeignKeys.NONE;
   private List<TargetCatalog.ForeignKey> catalog = List.of();
   private long readAt;
@@ -52,6 +58,28 @@ public final class Ties {
   /** Why each table waits for another of its family. */
   public Map<SourceTableId, String> holds() {
     return holds;
+  }
+
+  /** The tables whose foreign keys no order of statements has satisfied. */
+  Set<SourceTableId> withoutOrder() {
+    return withoutOrder;
+  }
+
+  void reloadIsBroken(SourceTableId table, long generation) {
+    brokenReloads.put(table, generation);
+  }
+
+  /** Whether that generation of a tied table has to be reloaded before its family goes on. */
+  public boolean isBrokenReload(SourceTableId table, long generation) {
+    return Long.valueOf(generation).equals(brokenReloads.get(table));
+  }
+
+  /**
+   * A table that is held enters its generation together with its family. A broken reload is entered
+   * at once, since the next one is asked for by its generation.
+   */
+  public boolean mayEnterAlone(SourceTableId table, long generation) {
+    return !holds.containsKey(table) || isBrokenReload(table, generation);
   }
 
   public void doubt() {
@@ -116,6 +144,7 @@ public final class Ties {
     target.session().commit();
     keys = new ForeignKeys(catalog, sources);
     holds.keySet().removeIf(table -> !keys.ties(table));
+    brokenReloads.keySet().removeIf(table -> !keys.ties(table));
     return !catalog.equals(before);
   }
 }

@@ -60,30 +60,24 @@ final class UnitOfWork {
   /** Whether the target's transaction has begun. */
   boolean open;
 
-  /**
-   * Writes nothing yet.
-   *
-   * @param withoutOrder tables whose foreign keys no order of statements has satisfied
-   */
   UnitOfWork(
       SourceLog log,
       Sequence cut,
       List<TopicQueue> topics,
       Set<SourceTableId> leftOut,
-      Set<SourceTableId> withoutOrder,
       Gating gating,
       Tables tables,
-      ForeignKeys keys,
+      Ties ties,
       int batchRows) {
     this.log = log;
     this.point = new CommitPoint(log, cut);
     this.replays = new Replays(log);
     this.topics = topics;
     this.leftOut = leftOut;
-    this.withoutOrder = withoutOrder;
+    this.withoutOrder = ties.withoutOrder();
     this.gating = gating;
     this.tables = tables;
-    this.keys = keys;
+    this.keys = ties.keys();
     this.batchRows = batchRows;
   }
 
@@ -194,6 +188,7 @@ final class UnitOfWork {
   private TableWriter begin(TargetTransaction transaction, TableBatch batch)
       throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
     point.applied(batch.changes());
+    Replays.noteHandovers(log, batch);
     batch.forEachOfCompacted(
         (partition, change) -> replays.applied(partition, change, point.cut().run()));
     commitTime = Math.max(commitTime, batch.commitTime());

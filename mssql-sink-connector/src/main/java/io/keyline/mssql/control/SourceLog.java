@@ -45,6 +45,11 @@ public final class SourceLog {
   private long brokenAt;
   private long heardAt;
 
+  /** The runs between these two were skipped, if {@link #brokenAt} is set. */
+  private long skippedAfter;
+
+  private long skippedBefore;
+
   private @Nullable Watermark lastCheckpoint;
 
   private static final class Run {
@@ -95,7 +100,7 @@ public final class SourceLog {
       lastCheckpoint = null;
     }
     if (!run.announced && start.resumes() > 0 && skipsAReplay(start)) {
-      brokenAt = Math.max(brokenAt, start.time());
+      noteSkipped(start.time(), start.resumes(), start.run());
     }
     run.announced = true;
     run.seen = true;
@@ -114,6 +119,12 @@ public final class SourceLog {
     }
     Map.Entry<Long, Run> last = runs.subMap(start.resumes(), false, start.run(), false).lastEntry();
     return last != null && start.sentThrough().isAfter(last.getValue().reached);
+  }
+
+  private void noteSkipped(long time, long after, long before) {
+    skippedAfter = brokenAt == 0 ? after : Math.min(skippedAfter, after);
+    skippedBefore = Math.max(skippedBefore, before);
+    brokenAt = Math.max(brokenAt, time);
   }
 
   /**
@@ -178,9 +189,27 @@ public final class SourceLog {
     return counts;
   }
 
-  /** A table that has had no snapshot since this time of the source may hold older values; or 0. */
+  /**
+   * When a run last skipped a replay, by the source's time; or 0. A table that the replay has
+   * written may hold older values until its next snapshot.
+   */
   public long brokenAt() {
     return brokenAt;
+  }
+
+  public long skippedAfter() {
+    return skippedAfter;
+  }
+
+  /** Whether a later run has started past the unfinished replay of that one. */
+  public boolean hasSkipped(long run) {
+    return run > skippedAfter && run < skippedBefore;
+  }
+
+  /** Whether that run's first message has been judged. */
+  public boolean hasAnnounced(long run) {
+    Run known = runs.get(run);
+    return known != null && known.announced;
   }
 
   /** Whether watermarks can be expected for the records of that run, or of a later one. */
@@ -307,6 +336,8 @@ public final class SourceLog {
         .put("committed", cut.encode())
         .put("floor", reached.encode())
         .put("broken", brokenAt, 0)
+        .put("after", skippedAfter, 0)
+        .put("before", skippedBefore, 0)
         .put(
             "runs",
             runs.descendingMap().entrySet().stream()
@@ -324,7 +355,12 @@ public final class SourceLog {
     committed = Sequence.parse(stored.text("committed"));
     floor = CommitPosition.parse(stored.text("floor"));
     atFloor = true;
-    brokenAt = Math.max(brokenAt, stored.number("broken", 0));
+    if (stored.has("broken")) {
+      noteSkipped(
+          stored.number("broken"),
+          stored.number("after", 0),
+          stored.number("before", Long.MAX_VALUE));
+    }
     for (String each : stored.has("runs") ? stored.text("runs").split(" ") : new String[0]) {
       int dot = each.indexOf('.');
       Run run = runs.computeIfAbsent(Long.valueOf(each.substring(0, dot)), absent -> new Run());

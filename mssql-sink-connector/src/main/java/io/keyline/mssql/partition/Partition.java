@@ -196,6 +196,14 @@ public final class Partition {
                 last));
   }
 
+  /** Notes that compaction may have kept this late record in place of a newer one of its key. */
+  public void overtakenBy(ChangeRecord late) {
+    long generation = late.generationNumber();
+    notes =
+        notes.with(
+            new Loss(Cause.OVERTAKEN, late.record().originalKafkaOffset(), generation, generation));
+  }
+
   /** Its table has rows already, so that missing records may be changes of those. */
   public void followsRowsOf(long generation) {
     foundGeneration = generation;

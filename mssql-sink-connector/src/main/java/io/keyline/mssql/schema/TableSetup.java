@@ -8,20 +8,17 @@ import io.keyline.mssql.error.StaleStateException;
 import io.keyline.mssql.error.UnwritableTableException;
 import io.keyline.mssql.record.SourceTableId;
 import io.keyline.mssql.sql.TableName;
-import io.keyline.mssql.sql.TargetTable;
 import io.keyline.mssql.state.LoadState;
 import io.keyline.mssql.state.StatusStore;
 import io.keyline.mssql.state.TableRow;
 import io.keyline.mssql.state.TargetConnection;
 import io.keyline.mssql.value.ColumnMapping;
-import io.keyline.mssql.value.ExactColumn;
 import io.keyline.mssql.value.SourceColumn;
 import io.keyline.record.Generation;
 import io.keyline.record.Names;
 import io.keyline.record.RecordLayout;
 import io.keyline.record.Sender;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -90,6 +87,10 @@ public final class TableSetup {
     this.shadow = new ShadowTable(settings, shaper, sourceId, tableConfig.target());
   }
 
+  public LoadFinisher finisher() {
+    return new LoadFinisher(settings, sourceId, tableConfig, shaper, shadow, history);
+  }
+
   public HistoryTable history() {
     return history;
   }
@@ -116,7 +117,7 @@ public final class TableSetup {
     Generation generation = need.generation();
 
     List<TableRow> others = new TargetClaim(target, sourceId, tableConfig).register();
-    TableRow before = lock(target);
+    TableRow before = target.status().lockOwn(StatusStore.id(sourceId, tableConfig.target()));
     if (isStrangers(before, need.sender(), generation)
         || (generation != null && generation.number() < before.generation())) {
       return new Prepared(before, false, null);
@@ -191,14 +192,7 @@ public final class TableSetup {
   /** The table's row, which is made if need be, and claims no target. */
   public TableRow rowForReports(TargetConnection target) throws SQLException, StaleStateException {
     target.status().enter(sourceId, tableConfig.target());
-    return lock(target);
-  }
-
-  private TableRow lock(TargetConnection target) throws SQLException, StaleStateException {
-    return target
-        .status()
-        .lock(StatusStore.id(sourceId, tableConfig.target()))
-        .orElseThrow(() -> new StaleStateException("The table's status row was deleted"));
+    return target.status().lockOwn(StatusStore.id(sourceId, tableConfig.target()));
   }
 
   private static GenerationStep step(
@@ -375,107 +369,6 @@ public final class TableSetup {
     }
     diff.refuseCaselessRowid();
     return diff;
-  }
-
-  /**
-   * Ends a reload: makes the live table equal to the shadow. The row is locked last, so that a long
-   * swap keeps nobody from reading {@code keyline_tables}.
-   */
-  public void swap(TargetConnection target, long generation, RecordLayout layout)
-      throws SQLException, UnwritableTableException, StaleStateException {
-    TableRow row =
-        target.status().find(StatusStore.id(sourceId, tableConfig.target())).orElse(null);
-    if (row == null
-        || row.generation() != generation
-        || !row.shadowed()
-        || !target.catalog().exists(shadow.name())) {
-      throw new StaleStateException("The reload is no longer under way");
-    }
-    List<TableRow> others =
-        target.status().sourcesOf(tableConfig.target()).stream()
-            .filter(other -> other.id() != row.id())
-            .toList();
-    TargetTable filled = target.catalog().read(shadow.name());
-    TableName name = target.catalog().find(tableConfig.target()).orElse(null);
-    SchemaDiff live =
-        name == null
-            ? shaper.create(target, tableConfig.target(), layout, !others.isEmpty(), others)
-            : shaper.diff(
-                target, name, layout, row.created() || others.stream().anyMatch(TableRow::created));
-    // A truncate would block readers that use row versions.
-    List<String> emptying =
-        live.needsEmptyTable() ? List.of(shaper.empty(target, live, false)) : List.of();
-    live = shaper.alter(target, live, layout, emptying, !others.isEmpty());
-    if (ExactColumn.in(filled, live.mappings()).isPresent()
-        && ExactColumn.in(live.table(), live.mappings()).isEmpty()) {
-      new DdlRunner(target.session(), settings)
-          .runIfAllowed(
-              SinkSettings.AUTO_EVOLVE,
-              List.of(live.ddl().add(ExactColumn.MAPPING)),
-              "The reloaded rows need the column " + ExactColumn.NAME);
-      live = shaper.diff(target, live.table().name(), layout, live.created());
-    }
-    target.session().run(new SwapSql(live, filled).statements(tableConfig));
-    shadow.discard(target);
-    TableRow now = lock(target);
-    if (now.generation() != generation || !now.shadowed()) {
-      throw new StaleStateException("The reload is no longer under way");
-    }
-    target
-        .status()
-        .save(
-            now.with(
-                now.created() || name == null,
-                true,
-                false,
-                now.warning(),
-                now.load().withShadow(false)),
-            false);
-  }
-
-  /** Clears the columns that records used to fill, and that the source now keeps to itself. */
-  public void clearExcluded(
-      TargetConnection target, RecordLayout layout, List<String> excluded, String hash)
-      throws SQLException, StaleStateException {
-    TableRow row =
-        target.status().find(StatusStore.id(sourceId, tableConfig.target())).orElse(null);
-    TableName name = target.catalog().find(tableConfig.target()).orElse(null);
-    List<String> cleared = new ArrayList<>();
-    if (row != null && name != null) {
-      TargetTable table = target.catalog().read(name);
-      String ownRows = SourceColumn.condition(table, sourceId).map(own -> " AND " + own).orElse("");
-      // A computed column may have been renamed to its input's name.
-      List<ColumnMapping> filled = ColumnMapping.of(layout, tableConfig, table);
-      for (String column : excluded) {
-        String held = tableConfig.renames().getOrDefault(column, column);
-        if (table.column(held).isPresent()
-            && !ColumnMapping.anyFills(filled, held)
-            && (row.created() || row.load().columns().contains(held))) {
-          String quoted = TableName.quote(table.column(held).orElseThrow().name());
-          target
-              .session()
-              .run(
-                  "UPDATE "
-                      + name
-                      + " SET "
-                      + quoted
-                      + " = NULL WHERE "
-                      + quoted
-                      + " IS NOT NULL"
-                      + ownRows);
-          LOG.info(
-              "{}: the column {} is excluded at the source, so its values were cleared",
-              name,
-              held);
-          cleared.add(held);
-        }
-      }
-      history.clear(target, table, cleared);
-    }
-    TableRow now = lock(target);
-    List<String> columns =
-        now.load().columns().stream().filter(column -> !cleared.contains(column)).toList();
-    target.status().save(now.with(now.load().withColumns(hash, columns)), false);
   }
 
   /** The statement that creates a table for the records. */

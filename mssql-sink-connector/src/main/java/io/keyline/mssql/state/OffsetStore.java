@@ -9,12 +9,14 @@ import io.keyline.mssql.sql.RowIds;
 import io.keyline.mssql.sql.SqlType;
 import io.keyline.mssql.sql.TableName;
 import io.keyline.record.CommitPosition;
+import io.keyline.record.Names;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.Collections;
 import java.util.HashMap;
 import java.util.List;
 import java.util.Map;
+import java.util.Objects;
 import org.apache.kafka.common.TopicPartition;
 
 /** The table that says how far each partition is applied, and which task may go on from there. */
@@ -166,15 +168,15 @@ public final class OffsetStore {
   }
 
   /**
-   * Moves partitions to an offset, or for null to their start; with none given, all of them. The
-   * marks stay, so that records read again count as replays.
+   * Moves partitions to an offset, or for null to their start. The marks stay, so that records read
+   * again count as replays.
    */
   public void alter(Map<TopicPartition, Long> offsets) throws SQLException {
     String update =
         "UPDATE "
             + table
             + " SET holder = 0, next_offset = ?, last_offset = -1, newest_time = 0, run = 0 WHERE ";
-    if (offsets.isEmpty()) {
+    if (isReset(offsets)) {
       session.update(
           update + "connector" + SqlType.collate(SqlType.BINARY_COLLATION) + " = ?",
           -1L,
@@ -187,6 +189,16 @@ public final class OffsetStore {
           requireNonNullElse(entry.getValue(), -1L),
           id(connector, entry.getKey()));
     }
+  }
+
+  /**
+   * For a reset, Connect names only the partitions that its consumer group has committed, and so
+   * perhaps none. Those include a control topic, which a request for some tables does not name.
+   */
+  private static boolean isReset(Map<TopicPartition, Long> offsets) {
+    return offsets.isEmpty()
+        || (offsets.values().stream().allMatch(Objects::isNull)
+            && offsets.keySet().stream().anyMatch(name -> Names.isControlTopic(name.topic())));
   }
 
   private List<Long> ids(List<TopicPartition> partitions) {

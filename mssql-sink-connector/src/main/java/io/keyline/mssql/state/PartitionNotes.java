@@ -9,10 +9,12 @@ import org.jspecify.annotations.Nullable;
  *
  * @param loss the latest loss of records, if there has been one
  * @param compactedUntil records before this offset may lack others that compaction has removed
+ * @param doubtedRun the newest run that wrote it before the present one and may have been skipped
  * @param logs for partition 0 of a control topic: how far each log is committed
  */
-public record PartitionNotes(@Nullable Loss loss, long compactedUntil, String logs) {
-  public static final PartitionNotes NONE = new PartitionNotes(null, 0, "");
+public record PartitionNotes(
+    @Nullable Loss loss, long compactedUntil, long doubtedRun, String logs) {
+  public static final PartitionNotes NONE = new PartitionNotes(null, 0, 0, "");
 
   /**
    * Records that the target never got. They belong to the generations from {@code first} to {@code
@@ -52,15 +54,20 @@ public record PartitionNotes(@Nullable Loss loss, long compactedUntil, String lo
                 Math.max(loss.first(), more.first()),
                 Math.max(loss.last(), more.last())),
         compactedUntil,
+        doubtedRun,
         logs);
   }
 
   public PartitionNotes withCompactedUntil(long offset) {
-    return new PartitionNotes(loss, offset, logs);
+    return new PartitionNotes(loss, offset, doubtedRun, logs);
+  }
+
+  public PartitionNotes doubting(long run) {
+    return new PartitionNotes(loss, compactedUntil, Math.max(doubtedRun, run), logs);
   }
 
   public PartitionNotes withLogs(String latest) {
-    return new PartitionNotes(loss, compactedUntil, latest);
+    return new PartitionNotes(loss, compactedUntil, doubtedRun, latest);
   }
 
   static PartitionNotes parse(@Nullable String details) {
@@ -74,11 +81,16 @@ public record PartitionNotes(@Nullable Loss loss, long compactedUntil, String lo
                 fields.number("last"))
             : null,
         fields.number("compacted", 0),
+        fields.number("doubted", 0),
         fields.text("logs"));
   }
 
   String encode() {
-    Fields fields = new Fields().put("compacted", compactedUntil, 0).put("logs", logs);
+    Fields fields =
+        new Fields()
+            .put("compacted", compactedUntil, 0)
+            .put("doubted", doubtedRun, 0)
+            .put("logs", logs);
     if (loss != null) {
       fields
           .put("lost", loss.cause())

@@ -3,6 +3,7 @@ package io.keyline.mssql.state;
 import static java.util.stream.Collectors.joining;
 
 import io.keyline.mssql.config.SinkSettings;
+import io.keyline.mssql.error.StaleStateException;
 import io.keyline.mssql.jdbc.Guards;
 import io.keyline.mssql.jdbc.Session;
 import io.keyline.mssql.record.ForeignLayouts;
@@ -62,6 +63,12 @@ public final class StatusStore {
         connector,
         id);
     return find(id);
+  }
+
+  /** Locks the row of a table that is being written, which has to be there. */
+  public TableRow lockOwn(long id) throws SQLException, StaleStateException {
+    return lock(id)
+        .orElseThrow(() -> new StaleStateException("The table's status row was deleted"));
   }
 
   private List<TableRow> select(String condition, long value) throws SQLException {

@@ -1,6 +1,8 @@
 package io.keyline.mssql.state;
 
 import io.keyline.mssql.record.SourceTableId;
+import io.keyline.mssql.state.PartitionNotes.Loss;
+import java.util.stream.Stream;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -30,6 +32,17 @@ public record TableRow(
   /** Whether Keyline may delete its rows without being asked. */
   public boolean isKeylines() {
     return created || load.emptied();
+  }
+
+  /**
+   * Whether the shadow of a reload that has ended may be swapped in.
+   *
+   * @param losses those of the table's partitions
+   * @param counted whether the shadow is known to have as many rows as its source
+   */
+  public boolean hasWholeShadow(Stream<Loss> losses, boolean counted) {
+    return warning == null
+        && losses.noneMatch(loss -> loss.harms(load) || (loss.last() >= generation && !counted));
   }
 
   public TableRow with(

@@ -8,8 +8,6 @@ import io.keyline.mssql.record.ChangeRecord;
 import io.keyline.mssql.record.ParsedRecord;
 import io.keyline.mssql.record.SchemaPair;
 import io.keyline.mssql.record.SourceTableId;
-import io.keyline.mssql.state.PartitionNotes.Cause;
-import io.keyline.mssql.state.PartitionNotes.Loss;
 import io.keyline.mssql.state.PartitionProgress;
 import io.keyline.record.ChangeHeader;
 import io.keyline.record.Generation;
@@ -38,6 +36,10 @@ public final class TableBatch {
     }
   }
 
+  /** A partition passes from one run of the source to another. */
+  public record Handover(Partition partition, long from, long to) {}
+
+  private final List<Handover> handovers = new ArrayList<>();
   private final List<ChangeRecord> changes = new ArrayList<>();
   private final BitSet replays = new BitSet();
   private final BitSet superseded = new BitSet();
@@ -113,13 +115,7 @@ public final class TableBatch {
         superseded.set(changes.size());
       }
       if (compacted && progress.isLate(stamp)) {
-        // Compaction may have removed a newer record of its key.
-        long generation = change.generationNumber();
-        slice.partition.note(
-            slice
-                .partition
-                .notes()
-                .with(new Loss(Cause.OVERTAKEN, offset, generation, generation)));
+        slice.partition.overtakenBy(change);
       }
     }
     // Compaction may have removed the delete before an insert, which is then no duplicate.
@@ -130,6 +126,10 @@ public final class TableBatch {
       producedAt = Math.max(producedAt, change.producedAt());
     }
     slice.after = progress.after(change);
+    if (slice.after.run().started() != progress.run().started()) {
+      handovers.add(
+          new Handover(slice.partition, progress.run().started(), slice.after.run().started()));
+    }
     slice.count++;
   }
 
@@ -189,6 +189,10 @@ public final class TableBatch {
         visitor.accept(slice.partition, (ChangeRecord) requireNonNull(slice.partition.ready(i)));
       }
     }
+  }
+
+  public List<Handover> handovers() {
+    return handovers;
   }
 
   List<Slice> slices() {

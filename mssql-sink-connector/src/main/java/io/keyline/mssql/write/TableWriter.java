@@ -11,70 +11,43 @@ import io.keyline.mssql.config.SinkSettings;
 import io.keyline.mssql.config.SinkSettings.ApplyStatements;
 import io.keyline.mssql.config.SinkSettings.OnDuplicateKey;
 import io.keyline.mssql.config.TableConfigs.TableConfig;
-import io.keyline.mssql.control.Announcement;
 import io.keyline.mssql.error.RejectedRowException;
-import io.keyline.mssql.error.SlowChangeException;
 import io.keyline.mssql.error.StaleStateException;
 import io.keyline.mssql.error.UnwritableTableException;
 import io.keyline.mssql.jdbc.Guards;
-import io.keyline.mssql.jdbc.RoundTrip;
-import io.keyline.mssql.jdbc.Script;
 import io.keyline.mssql.jdbc.SqlErrors;
 import io.keyline.mssql.jdbc.Step;
 import io.keyline.mssql.record.ChangeRecord;
 import io.keyline.mssql.record.SchemaPair;
 import io.keyline.mssql.record.SourceTableId;
-import io.keyline.mssql.schema.HistoryTable;
+import io.keyline.mssql.schema.LoadFinisher;
 import io.keyline.mssql.schema.SchemaDiff;
 import io.keyline.mssql.schema.TableSetup;
 import io.keyline.mssql.schema.TableSetup.Need;
-import io.keyline.mssql.schema.TableSetup.Prepared;
 import io.keyline.mssql.sql.TableName;
 import io.keyline.mssql.state.StatusStore;
-import io.keyline.mssql.state.TableReport;
 import io.keyline.mssql.state.TableRow;
 import io.keyline.mssql.state.TargetConnection;
-import io.keyline.mssql.value.ColumnMapping;
-import io.keyline.record.ControlMessage.TableStatus;
 import io.keyline.record.Generation;
 import io.keyline.record.Operation;
-import io.keyline.record.RecordLayout;
-import io.keyline.record.Sender;
-import io.keyline.setting.Keywords;
 import io.keyline.setting.TableSettings;
 import java.sql.SQLException;
 import java.util.Collections;
 import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
 import org.jspecify.annotations.Nullable;
-import org.slf4j.Logger;
-import org.slf4j.LoggerFactory;
 
 /**
- * Writes one table in a transaction that its caller ends. It works from what it last read of the
- * target, and each batch proves that this still holds. After any exception the caller has to roll
- * back.
+ * Writes one table's records in a transaction that its caller ends. It works from what it last read
+ * of the target, and each batch proves that this still holds. After any exception the caller has to
+ * roll back.
  */
 public final class TableWriter {
-  private static final Logger LOG = LoggerFactory.getLogger(TableWriter.class);
-
   private final SourceTableId sourceId;
   private final TableConfig config;
   private final ApplyStatements statements;
-  private final TableSetup setup;
+  private final TargetView view;
   private final DeadLetters deadLetters;
-  private final TableMetrics metrics;
-  private final String stage;
-  private @Nullable TableRow row;
-  private @Nullable WritePlan plan;
-  private @Nullable HistoryPlan historyPlan;
-  private @Nullable RecordLayout announced;
-
-  /**
-   * Whether the plan was made in the open transaction, so that a failure is not its age's fault.
-   */
-  private boolean fresh;
 
   /**
    * The generation whose copied rows the table may hold already, so that they have to be merged.
@@ -113,27 +86,24 @@ public final class TableWriter {
         throw duplicate(found.duplicates);
       }
 
-      if (plan != null && error.getErrorCode() != Step.STOPPED) {
-        plan.cleanUpAfter(error);
+      if (view.plan != null && error.getErrorCode() != Step.STOPPED) {
+        view.plan.cleanUpAfter(error);
       }
       if (fills && SqlErrors.isDuplicate(error)) {
         mergedGeneration = generation();
         throw new StaleStateException("The table holds a copied row already");
       }
       List<ChangeRecord> changes = batch.changes();
-      return TableWriter.this.explain(
-          transaction, error, changes.size() == 1 ? changes.get(0) : null);
+      return view.explain(transaction, error, changes.size() == 1 ? changes.get(0) : null);
     }
   }
 
   TableWriter(SinkSettings settings, DeadLetters deadLetters, SourceTableId sourceId, int number) {
     this.sourceId = sourceId;
-    this.config = settings.tables().of(sourceId.table());
+    this.view = new TargetView(settings, sourceId, number);
+    this.config = view.config;
     this.statements = settings.keyword(SinkSettings.APPLY_STATEMENTS, ApplyStatements.class);
-    this.setup = new TableSetup(settings, sourceId, config);
     this.deadLetters = deadLetters;
-    this.metrics = new TableMetrics(settings, sourceId, config.target());
-    this.stage = "#keyline_" + number;
   }
 
   public SourceTableId sourceId() {
@@ -141,7 +111,15 @@ public final class TableWriter {
   }
 
   public TableMetrics metrics() {
-    return metrics;
+    return view.metrics;
+  }
+
+  public StatusWriter statuses() {
+    return new StatusWriter(view, id());
+  }
+
+  public LoadFinisher finisher() {
+    return view.setup.finisher();
   }
 
   public TableName target() {
@@ -150,7 +128,7 @@ public final class TableWriter {
 
   /** The table that takes a reload's records. */
   public TableName shadow() {
-    return setup.shadowName();
+    return view.setup.shadowName();
   }
 
   /** Its row in {@code keyline_tables}. */
@@ -160,20 +138,17 @@ public final class TableWriter {
 
   /** Whether a reload is under way, as far as is known. */
   public boolean isShadowed() {
-    return row != null && row.shadowed();
+    return view.row != null && view.row.shadowed();
   }
 
   /** The generation that the target had when last seen, or -1. */
   public long generation() {
-    return row == null ? TableRow.NO_GENERATION : row.generation();
+    return view.row == null ? TableRow.NO_GENERATION : view.row.generation();
   }
 
   /** Nothing that was read or made can be relied on any longer. */
   public void forget() {
-    row = null;
-    plan = null;
-    historyPlan = null;
-    announced = null;
+    view.forget();
   }
 
   /** Adds a batch and the move of its offsets to the pending writes. */
@@ -194,12 +169,14 @@ public final class TableWriter {
     Generation generation = batch.generation();
     BatchCounters counters = new BatchCounters();
     try {
-      if (row == null
-          || (!ignores(row, batch.sender(), generation)
-              && (raises(generation, row) || plan == null || !plan.fits(batch.schemas())))) {
+      if (view.row == null
+          || (!TargetView.ignores(view.row, batch.sender(), generation)
+              && (TargetView.raises(generation, view.row)
+                  || view.plan == null
+                  || !view.plan.fits(batch.schemas())))) {
         SchemaPair schemas = batch.schemas();
         SchemaDiff diff =
-            prepare(
+            view.prepare(
                 transaction,
                 new Need(
                     generation,
@@ -208,7 +185,7 @@ public final class TableWriter {
                     schemas.layout(),
                     schemas.keyOnly()),
                 counters);
-        plan =
+        view.plan =
             diff == null
                 ? null
                 : new WritePlan(
@@ -216,36 +193,14 @@ public final class TableWriter {
                     schemas,
                     diff,
                     config,
-                    setup.exactColumn(),
-                    stage);
+                    view.setup.exactColumn(),
+                    view.stage);
       }
-      return stage(transaction, batch, requireNonNull(row), counters);
+      return stage(transaction, batch, requireNonNull(view.row), counters);
     } catch (SQLException e) {
-      throw explain(transaction, e, batch.changes().size() == 1 ? batch.changes().get(0) : null);
+      throw view.explain(
+          transaction, e, batch.changes().size() == 1 ? batch.changes().get(0) : null);
     }
-  }
-
-  private @Nullable SchemaDiff prepare(
-      TargetTransaction transaction, Need need, BatchCounters counters)
-      throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
-    transaction.pending().send();
-    TableRow before = row;
-    fresh = true;
-    transaction.onCommit(() -> fresh = false);
-    transaction.onRollback(
-        () -> {
-          fresh = false;
-          forget();
-        });
-    Prepared prepared = setup.prepare(transaction.target(), need);
-    row = prepared.row();
-    if (before == null
-        || before.generation() != row.generation()
-        || before.shadowed() != row.shadowed()) {
-      plan = null;
-    }
-    counters.add(Count.EMPTIED, prepared.emptied() ? 1 : 0);
-    return prepared.diff();
   }
 
   private @Nullable StagedBatch stage(
@@ -253,15 +208,15 @@ public final class TableWriter {
       throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
     TargetConnection target = transaction.target();
     boolean strangers = TableSetup.isStrangers(known, batch.sender(), batch.generation());
-    boolean ignored = ignores(known, batch.sender(), batch.generation());
+    boolean ignored = TargetView.ignores(known, batch.sender(), batch.generation());
     boolean sourceBelow = ignored && !strangers && batch.lastProducedAt() > known.generationTime();
-    WritePlan writing = ignored ? null : plan;
+    WritePlan writing = ignored ? null : view.plan;
     Attempt attempt = new Attempt(transaction, batch);
     Guards guards = transaction.pending().guardsOf(attempt);
     HistoryPlan.Rows history =
         strangers
             ? null
-            : history(
+            : view.history(
                 transaction,
                 batch.schemas().layout(),
                 batch.schemas().keyOnly(),
@@ -282,15 +237,15 @@ public final class TableWriter {
           strangers ? slice.partition.applied().atOffsetOf(slice.after) : slice.after);
     }
     if (batch.slices().stream().anyMatch(slice -> slice.partition.id() == known.problemAt())) {
-      resume(transaction, known);
+      view.resume(transaction, known);
     }
     // The action must not keep the batch, since a large transaction frees its records as it goes.
     long commitTime = ignored ? 0 : batch.commitTime();
     List<ChangeRecord> duplicates = attempt.found.duplicates;
     transaction.onCommit(
         () -> {
-          metrics.committed(counters, commitTime, known.warning() != null);
-          metrics.duplicates(config.policy(), duplicates);
+          view.metrics.committed(counters, commitTime, known.warning() != null);
+          view.metrics.duplicates(config.policy(), duplicates);
         });
     PendingWrites pending = transaction.pending();
     if (history != null && !history.isEmpty()) {
@@ -316,69 +271,6 @@ public final class TableWriter {
       mergedGeneration = known.generation();
     }
     return mergedGeneration != known.generation() && known.load().emptyAt() == known.generation();
-  }
-
-  /** Throws what an error means for this table, or returns an error that is not its fault. */
-  private SQLException explain(
-      TargetTransaction transaction, SQLException error, @Nullable ChangeRecord only)
-      throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
-    if (error instanceof SlowChangeException || transaction.target().session().isTransient(error)) {
-      return error;
-    }
-    if (error.getErrorCode() == Step.STOPPED) {
-      throw new StaleStateException("The table, its generation or its offsets have changed");
-    }
-    if (!fresh && SqlErrors.isDuplicate(error)) {
-      throw new StaleStateException("The table may have a new unique index");
-    }
-    if (plan != null && (SqlErrors.isBadRow(error) || SqlErrors.isDuplicate(error))) {
-      RejectedRowException rejected = plan.explain(error, only);
-      rejected.initCause(error);
-      throw rejected;
-    }
-    if (!fresh || SqlErrors.isRace(error)) {
-      throw new StaleStateException(SqlErrors.show(error));
-    }
-    UnwritableTableException refusal =
-        new UnwritableTableException(
-            "SQL Server refused a statement with "
-                + SqlErrors.show(error)
-                + " Check the login's rights on the table. If MERGE is at fault, set "
-                + SinkSettings.APPLY_STATEMENTS
-                + "=separate.");
-    refusal.initCause(error);
-    throw refusal;
-  }
-
-  /**
-   * Begins a batch for the history table, if there is to be one. It takes outdated records too,
-   * since they were changes of the source.
-   */
-  private HistoryPlan.@Nullable Rows history(
-      TargetTransaction transaction,
-      RecordLayout layout,
-      boolean keyOnly,
-      @Nullable Generation generation)
-      throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
-    if (!config.history()) {
-      return null;
-    }
-    if (historyPlan == null || !historyPlan.fits(layout, keyOnly)) {
-      transaction.pending().send();
-      transaction.onRollback(this::forget);
-      HistoryTable.Shape shape = setup.history().prepare(transaction.target(), layout, keyOnly);
-      historyPlan =
-          new HistoryPlan(
-              transaction.target().session(),
-              layout,
-              keyOnly,
-              shape,
-              setup.exactColumn(),
-              stage + "_history");
-    }
-    HistoryPlan.Rows rows = historyPlan.newBatch();
-    rows.addStartOf(generation);
-    return rows;
   }
 
   /** Encodes the records for the history, and gives their net changes if the table is written. */
@@ -413,7 +305,7 @@ public final class TableWriter {
           counters.add(Count.OUTDATED);
         }
       } catch (RejectedRowException bad) {
-        if (!fresh) {
+        if (!view.isFresh()) {
           throw new StaleStateException("The column may have been widened");
         }
         if (!deadLetters.available()) {
@@ -436,164 +328,11 @@ public final class TableWriter {
             + " has the key "
             + change.key()
             + ", which the target already holds ("
-            + requireNonNull(plan).keyIndex()
+            + requireNonNull(view.plan).keyIndex()
             + "), and "
             + SinkSettings.ON_DUPLICATE_KEY
             + "=fail. Delete the target's row, or set "
             + TableSettings.nameOf(sourceId.table(), SinkSettings.ON_DUPLICATE_KEY)
             + " to upsert or skip.");
-  }
-
-  /**
-   * Brings the table to a status's generation and layout, which is all that one with no rows ever
-   * gets.
-   */
-  public void enter(TargetTransaction transaction, Announcement announcement)
-      throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
-    TableStatus status = announcement.status();
-    if (row != null
-        && !raises(status.generation(), row)
-        && (status.sender() == null || row.load().sender() != null)
-        && Objects.equals(status.layout(), announced)) {
-      return;
-    }
-    BatchCounters counters = new BatchCounters();
-    try {
-      prepare(
-          transaction,
-          new Need(
-              status.generation(),
-              status.sender(),
-              announcement.producedAt(),
-              requireNonNull(status.layout()),
-              false),
-          counters);
-      announced = status.layout();
-      HistoryPlan.Rows history =
-          TableSetup.isStrangers(requireNonNull(row), status.sender(), status.generation())
-              ? null
-              : history(transaction, requireNonNull(status.layout()), false, status.generation());
-      if (history != null && !history.isEmpty()) {
-        history.load().send();
-        new Script(transaction.target().session(), List.of(history.step())).run();
-      }
-      if (counters.get(Count.EMPTIED) > 0) {
-        transaction.onCommit(() -> metrics.committed(counters, 0, false));
-      }
-    } catch (SQLException e) {
-      plan = null;
-      throw explain(transaction, e, null);
-    }
-  }
-
-  /**
-   * Enters a status's generation, and if that is a reload, swaps its shadow in within this
-   * transaction.
-   */
-  public void finishReload(TargetTransaction transaction, Announcement announcement)
-      throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
-    enter(transaction, announcement);
-    TableRow known = requireNonNull(row);
-    if (known.problemAt() != 0) {
-      resume(transaction, known);
-    }
-    if (known.shadowed() && known.generation() == announcement.generation()) {
-      transaction.pending().send();
-      try {
-        transaction.onRollback(this::forget);
-        swap(
-            transaction.target(),
-            known.generation(),
-            requireNonNull(announcement.status().layout()));
-        forget();
-      } catch (SQLException e) {
-        throw explain(transaction, e, null);
-      }
-    }
-  }
-
-  /**
-   * Makes the live table equal to its shadow. It may run on another thread while the table is not
-   * written.
-   */
-  public void swap(TargetConnection target, long generation, RecordLayout layout)
-      throws SQLException, UnwritableTableException, StaleStateException {
-    setup.swap(target, generation, layout);
-    LOG.info(
-        "{} -> {}: the reload has ended, and readers see the new rows", sourceId, config.target());
-  }
-
-  /** As {@link TableSetup#clearExcluded}. It may run on another thread too. */
-  public void clearExcluded(
-      TargetConnection target, RecordLayout layout, List<String> excluded, String hash)
-      throws SQLException, StaleStateException {
-    setup.clearExcluded(target, layout, excluded, hash);
-  }
-
-  /**
-   * Keeps the source's word on the table.
-   *
-   * @param entered whether {@link #enter} has succeeded, so that a problem that a status met is
-   *     gone
-   */
-  public void announce(TargetTransaction transaction, Announcement announcement, boolean entered)
-      throws SQLException, StaleStateException {
-    if (row == null) {
-      row = setup.rowForReports(transaction.target());
-      transaction.onRollback(this::forget);
-    }
-    TableRow known = row;
-    TableStatus status = announcement.status();
-    if (TableSetup.isStrangers(known, status.sender(), status.generation())) {
-      return;
-    }
-    boolean sourceBelow =
-        ignores(known, null, status.generation())
-            && announcement.producedAt() > known.generationTime();
-    RoundTrip roundTrip = new RoundTrip(transaction.target().session());
-    transaction.target().status().announced(roundTrip, known, status, sourceBelow);
-    roundTrip.run();
-    if (roundTrip.missed()) {
-      throw new StaleStateException("The table's generation has changed");
-    }
-    if (entered && known.problemAt() == announcement.partitionId()) {
-      resume(transaction, known);
-    }
-  }
-
-  /**
-   * Whether a row of {@code keyline_tables} is this table's, and shows that a status was applied.
-   */
-  public boolean has(TableReport report, Announcement announcement) {
-    TableStatus status = announcement.status();
-    TableRow stored = report.row();
-    return stored.id() == id()
-        && report.sinkProblem() == null
-        && status.layout() != null
-        && announcement.generation() == stored.generation()
-        && Objects.equals(status.sender(), stored.load().sender())
-        && stored.named() == config.named()
-        && stored.load().history() == config.history()
-        && report.sourceState().equals(Keywords.word(status.state()))
-        && ColumnMapping.of(status.layout(), config, null).stream()
-            .allMatch(mapping -> stored.load().columns().contains(mapping.target()));
-  }
-
-  private void resume(TargetTransaction transaction, TableRow known) throws SQLException {
-    transaction.target().status().resumed(known);
-    row = known.resumed();
-    transaction.onRollback(this::forget);
-    transaction.onCommit(metrics::resumed);
-  }
-
-  private static boolean raises(@Nullable Generation generation, TableRow known) {
-    return generation != null && generation.number() > known.generation();
-  }
-
-  /** Whether records are outdated by a later generation, or are another source's. */
-  private static boolean ignores(
-      TableRow known, @Nullable Sender sender, @Nullable Generation generation) {
-    return (generation != null && generation.number() < known.generation())
-        || TableSetup.isStrangers(known, sender, generation);
   }
 }

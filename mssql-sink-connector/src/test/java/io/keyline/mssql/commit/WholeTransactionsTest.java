@@ -341,6 +341,36 @@ class WholeTransactionsTest extends PipelineSuite {
   }
 
   @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aTiedTableWhoseReloadHasLostRecordsKeepsItsRowsUntilTheNext(boolean childNeedsIt) {
+    babelfishLacks("NOCHECK");
+    createOrders("");
+    SourceTable lines = source.table("LINES", LINE).copy(1, 2).announce();
+    SourceTable orders = loaded("ZORDERS", 2);
+    checkpoints(2);
+    stopSink();
+    orders.reload(false).on(0).copy(1, "lost").copy(2, "kept").copy(3, "new").announce();
+    topics.log(orders.partition(0)).deleteBefore(topics.log(orders.partition(0)).end - 2);
+    lines.insert(2, childNeedsIt ? 3 : 2);
+    checkpoints(3);
+    assertRows("SELECT NAME FROM $.ZORDERS").containsExactly("row 1", "row 2");
+    assertVerdict("ZORDERS").startsWith("problem").contains("etention");
+    assertVerdict("LINES").startsWith("behind").contains("LIB.ZORDERS");
+    assertThat(sink.requests)
+        .isNotEmpty()
+        .last()
+        .extracting("generation")
+        .isEqualTo(orders.generation().number());
+
+    orders.reload(false).copy(1, "found").copy(2, "kept").copy(3, "new").announce();
+    checkpoints(3);
+    assertRows("SELECT NAME FROM $.ZORDERS").containsExactly("found", "kept", "new");
+    assertIds("LINES").hasSize(2);
+    assertVerdict("ZORDERS").startsWith("ok");
+    assertVerdict("LINES").startsWith("ok");
+  }
+
+  @ParameterizedTest
   @ValueSource(strings = {"merge", "separate"})
   void aTiedRowMayPassItsUniqueValueOnToANewOne(String statements) {
     babelfishLacks("NOCHECK");

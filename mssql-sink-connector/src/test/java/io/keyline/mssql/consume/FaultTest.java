@@ -10,6 +10,7 @@ import io.keyline.mssql.suite.Worker;
 import java.util.Collections;
 import java.util.Map;
 import java.util.stream.IntStream;
+import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -122,6 +123,21 @@ class FaultTest extends SinkSuite {
         .alterOffsets(config, Collections.singletonMap(table.partition(0), null));
     sync();
     assertRows("SELECT ID FROM $.T").containsExactly("1", "2", "3");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aResetAlsoTakesThePartitionsThatKafkaHasNoOffsetFor(boolean groupHasExpired) {
+    table.insert(2, "b");
+    sync();
+    run("DELETE FROM $.T");
+    Map<TopicPartition, Long> committed =
+        groupHasExpired
+            ? Map.of()
+            : Collections.singletonMap(new TopicPartition("erp.keyline", 0), null);
+    new SqlServerSinkConnector().alterOffsets(config, committed);
+    sync();
+    assertRows("SELECT ID FROM $.T").containsExactly("1", "2");
   }
 
   @ParameterizedTest

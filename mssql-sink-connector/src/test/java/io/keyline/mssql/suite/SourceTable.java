@@ -166,7 +166,7 @@ public final class SourceTable {
     return this;
   }
 
-  Generation generation() {
+  public Generation generation() {
     return generation;
   }
 

@@ -144,9 +144,12 @@ final class Connectors {
     return running;
   }
 
+  boolean keepTransactions() {
+    return !sink.get("consistency").equals("table");
+  }
+
   int tasks() {
-    return sources.size()
-        + (sink.get("consistency").equals("table") ? Integer.parseInt(sink.get("tasks.max")) : 1);
+    return sources.size() + (keepTransactions() ? 1 : Integer.parseInt(sink.get("tasks.max")));
   }
 
   List<String> failures() {

@@ -179,8 +179,25 @@ final class Referee implements AutoCloseable {
     return alarms.stream()
         .filter(line -> !line.contains("has sent nothing for a while"))
         .filter(line -> !line.contains("resync has a new value"))
-        .filter(line -> innocent.stream().anyMatch(name -> line.contains(name + " ")))
+        .filter(
+            line ->
+                innocent.stream()
+                    .anyMatch(name -> line.contains(name + " ") && !isTrueOfAFreeze(line, name)))
         .toList();
+  }
+
+  private boolean isTrueOfAFreeze(String alarm, String table) {
+    if (!alarm.contains("stored its offset over its successor's")) {
+      return false;
+    }
+    Table sibling =
+        tables.stream().filter(each -> table.startsWith(each.schema + ".")).findAny().orElseThrow();
+    String prefix = connectors.sourceName(sibling.dialect);
+    SkippedRuns skipped = new SkippedRuns(bed.broker());
+    // Under consistency=table the sink cannot tell which tables they wrote, as the manual says.
+    return connectors.keepTransactions()
+        ? skipped.haveWritten(prefix, table)
+        : !skipped.of(prefix).isEmpty();
   }
 
   @Override

@@ -94,10 +94,11 @@ final class Run {
       mishaps.stop();
       striking.get();
       connectors.delete();
+      List<String> falseAlarms = referee.falseAlarms();
       if (differences.isEmpty()) {
         lag.deleteTopics();
       }
-      return conclude(differences, referee.falseAlarms());
+      return conclude(differences, falseAlarms);
     } finally {
       mishaps.stop();
       threads.shutdownNow();
