@@ -48,6 +48,7 @@
     <testcontainers.version>2.0.5</testcontainers.version>
     <keyline.containers>false</keyline.containers>
     <keyline.oracle.forks>3</keyline.oracle.forks>
+    <keyline.mssql.forks>2</keyline.mssql.forks>
   </properties>
 
   <dependencyManagement>
@@ -225,7 +226,8 @@
       <id>containers</id>
       <properties>
         <keyline.containers>true</keyline.containers>
-        <!-- Each JVM would start an Oracle of its own. -->
+        <!-- Each JVM would start a database of its own. -->
+        <keyline.mssql.forks>1</keyline.mssql.forks>
         <keyline.oracle.forks>1</keyline.oracle.forks>
       </properties>
     </profile>

@@ -66,6 +66,9 @@
       <plugin>
         <artifactId>maven-surefire-plugin</artifactId>
         <configuration>
+          <forkCount>${keyline.mssql.forks}</forkCount>
+          <!-- The long suites then start early, and neither fork is left to end alone. -->
+          <runOrder>alphabetical</runOrder>
           <!-- The parent's options, without the optimizing compiler, which doubles the time of these short tests. -->
           <argLine>-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Duser.timezone=Asia/Kathmandu -Duser.language=tr -Duser.country=TR</argLine>
         </configuration>
