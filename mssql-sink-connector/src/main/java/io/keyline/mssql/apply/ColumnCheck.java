@@ -10,23 +10,26 @@ import java.sql.SQLException;
  * narrowed would round in silence.
  */
 final class ColumnCheck {
-  private final String query;
+  /**
+   * Each factor exceeds the range of the term before it, so any change of a column changes the sum.
+   * Babelfish builds all of {@code sys.columns} for each query, but filters this view first.
+   */
+  private static final String SUM =
+      "SELECT COALESCE(SUM(column_id * (system_type_id + 257 * (CAST(max_length AS bigint) + 8209 * (precision + 59 * (scale + 41 * CAST(is_nullable AS int)))))), 0)"
+          + " FROM sys.all_columns WHERE object_id = @table";
+
+  private final String declaration;
   private final long expected;
 
   ColumnCheck(Session session, TableName table) throws SQLException {
-    // Each factor exceeds the range of the term before it, so any change of a column changes the
-    // sum.
-    query =
-        "SELECT COALESCE(SUM(column_id * (system_type_id + 257 * (CAST(max_length AS bigint) + 8209 * (precision + 59 * (scale + 41 * CAST(is_nullable AS int)))))), 0)"
-            + " FROM sys.columns WHERE object_id = OBJECT_ID(N"
-            + TableName.literal(table.toString())
-            + ")";
-    expected = session.list(query, row -> row.getLong(1)).get(0);
+    declaration = "DECLARE @table int = OBJECT_ID(N" + TableName.literal(table.toString()) + ");\n";
+    expected = session.list(declaration + SUM, row -> row.getLong(1)).get(0);
   }
 
   /** A new step that begins with the check. */
   Step step() {
     Step step = new Step();
-    return step.add("IF (" + query + ") <> " + step.parameter(expected) + " " + Step.STOP);
+    return step.add(
+        declaration + "IF (" + SUM + ") <> " + step.parameter(expected) + " " + Step.STOP);
   }
 }

@@ -51,7 +51,8 @@ final class SystemViews {
   /** Whether the view's {@code object_id} is that of a table, so that it can be sought. */
   static boolean isByTable(ObjectName name) {
     return Names.same(name.schema(), "sys")
-        && List.of("columns", "indexes", "index_columns").contains(Names.key(name.name()));
+        && List.of("columns", "all_columns", "indexes", "index_columns")
+            .contains(Names.key(name.name()));
   }
 
   static @Nullable Relation find(ObjectName name, Session session, Predicate<Table> shown) {
