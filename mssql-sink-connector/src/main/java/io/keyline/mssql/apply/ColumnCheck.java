@@ -26,6 +26,16 @@ final class ColumnCheck {
     expected = session.list(declaration + SUM, row -> row.getLong(1)).get(0);
   }
 
+  /** As {@link #step}, and proves too that a unique index is still there and enabled. */
+  Step stepWithIndex(String name) {
+    Step step = step();
+    return step.add(
+        "IF NOT EXISTS (SELECT 1 FROM sys.indexes WHERE object_id = @table AND is_unique = 1 AND is_disabled = 0 AND name = "
+            + step.parameter(name)
+            + ") "
+            + Step.STOP);
+  }
+
   /** A new step that begins with the check. */
   Step step() {
     Step step = new Step();

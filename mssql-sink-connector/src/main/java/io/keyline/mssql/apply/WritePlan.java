@@ -222,8 +222,8 @@ public final class WritePlan {
   }
 
   /** The step that inserts a batch of new rows, in place of {@link #check} and {@link #apply}. */
-  public Step fill(NetChanges net) {
-    return columnCheck.step().add(sql.fill());
+  public Step fill() {
+    return columnCheck.stepWithIndex(diff.keyIndex().orElseThrow().name()).add(sql.fill());
   }
 
   /** Whether an index may drop a row with no more than a warning, as IGNORE_DUP_KEY does. */

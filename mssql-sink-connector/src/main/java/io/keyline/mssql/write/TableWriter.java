@@ -257,7 +257,7 @@ public final class TableWriter {
     }
     pending.add(attempt, writing.load(net));
     attempt.fills = isFirstCopy(batch, known) && writing.canFill();
-    pending.add(attempt, attempt.fills ? writing.fill(net) : writing.check(net, attempt.found));
+    pending.add(attempt, attempt.fills ? writing.fill() : writing.check(net, attempt.found));
     return attempt.fills ? null : new StagedBatch(pending, attempt, writing, net, statements);
   }
 

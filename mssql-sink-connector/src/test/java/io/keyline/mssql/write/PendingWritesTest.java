@@ -141,6 +141,21 @@ class PendingWritesTest extends PipelineSuite {
   }
 
   @Test
+  void aFirstLoadDoublesNoRowOnceItsIndexIsDropped() {
+    run(
+        "CREATE TABLE $.T (ID int NOT NULL, NAME nvarchar(20))",
+        "CREATE UNIQUE INDEX by_id ON $.T (ID)");
+    SourceTable table = source.table("T", CUSTOMER).copy(1, "a");
+    checkpoints(1);
+    run("DROP INDEX by_id ON $.T");
+
+    table.copy(1, "read again").copy(2, "b").announce();
+    checkpoints(2);
+
+    assertRows("SELECT COUNT(*) FROM $.T WHERE ID = 1").containsExactly("1");
+  }
+
+  @Test
   void aFirstLoadStillNamesTwoKeysThatTheTargetTakesForOne() {
     source.table("T", "*K text(5)").copy("a").copy("a ").announce();
     checkpoints(2);
