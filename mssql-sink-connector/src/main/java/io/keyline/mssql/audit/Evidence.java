@@ -18,6 +18,7 @@ import org.jspecify.annotations.Nullable;
  * @param sourceBelow whether the source goes on under a lower generation than the target has
  * @param loss records that are gone and that the table needs
  * @param replayWasSkipped whether a frozen worker's offset has left it with older values
+ * @param reloadIsBroken whether it is tied to others, and its reload may lack rows
  * @param count the source's word at the last checkpoint, for the table's generation
  * @param settings the hash of the sink's settings that decide which columns are filled
  * @param inOrder whether its partitions are applied in the order of sending
@@ -37,6 +38,7 @@ record Evidence(
     boolean sourceBelow,
     @Nullable Loss loss,
     boolean replayWasSkipped,
+    boolean reloadIsBroken,
     @Nullable RowCount count,
     RowCheck rows,
     String settings,

@@ -125,8 +125,13 @@ final class Prover {
     }
     TableWriter writer = tables.writer(table);
     if (row.shadowed()) {
+      // Rows that share a key at the source make a shadow short too, and must not hold it for ever.
+      boolean lacksRows =
+          audit.rows.lacksAllRows()
+              || (audit.rows.shortOfRows() && progress.losses(table).findAny().isPresent());
       boolean whole =
-          row.hasWholeShadow(progress.losses(table), audit.rows instanceof RowCheck.Equal);
+          !lacksRows
+              && row.hasWholeShadow(progress.losses(table), audit.rows instanceof RowCheck.Equal);
       if (whole && ties.keys().ties(table)) {
         // Such a table is swapped in its family's next transaction.
         tables.change(table, Standing::leftBehind);

@@ -27,6 +27,18 @@ sealed interface RowCheck {
    */
   record Different(long source, long target) implements RowCheck {}
 
+  /** Whether the last comparison found fewer rows than the source has. */
+  default boolean shortOfRows() {
+    return (this instanceof Suspect suspect && suspect.target() < suspect.source())
+        || (this instanceof Different different && different.target() < different.source());
+  }
+
+  /** Whether it found none, though the source has some. */
+  default boolean lacksAllRows() {
+    return shortOfRows()
+        && (this instanceof Suspect suspect ? suspect.target() : ((Different) this).target()) <= 0;
+  }
+
   /** After a checkpoint at which the table could not be counted. */
   default RowCheck uncounted(long now) {
     return this instanceof Equal was && now - was.at() > VALID_MILLIS ? new Unchecked() : this;

@@ -1,6 +1,6 @@
 package io.keyline.mssql.audit;
 
-import io.keyline.mssql.control.SourceLog;
+import io.keyline.mssql.control.Skips;
 import io.keyline.mssql.partition.Assignment;
 import io.keyline.mssql.partition.Partition;
 import io.keyline.mssql.partition.TopicQueue;
@@ -84,13 +84,14 @@ final class TableProgress {
     return losses(table).filter(loss -> loss.last() >= generation).findFirst().orElse(null);
   }
 
-  /** Whether it may have a record of a run that its log has skipped. */
-  boolean hasSkippedRun(SourceTableId table, SourceLog log) {
+  /** Whether it may have a record of one of those runs. */
+  boolean mayHaveRecordsOf(SourceTableId table, Skips.Skip skip) {
     return stored(table)
         .anyMatch(
             stored ->
-                log.hasSkipped(stored.progress().run().started())
-                    || stored.notes().doubtedRun() > log.skippedAfter());
+                skip.covers(stored.progress().run().started())
+                    || stored.progress().hasForgottenItsRun()
+                    || stored.notes().doubtedRun() > skip.after());
   }
 
   boolean isInCompactedPart(SourceTableId table) {

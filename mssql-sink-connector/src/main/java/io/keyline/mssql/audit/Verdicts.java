@@ -123,11 +123,19 @@ final class Verdicts {
           "Its topic has gained partitions, so under consistency=table an older change of a row may have overtaken a newer one.",
           true);
     }
-    if (report.badRows() > 0) {
+    if (report.badRows() > 0 && !evidence.reloadIsBroken()) {
       return problem(
           report.badRows()
               + " of its records went to the dead-letter topic, which says why. Mend the cause, and then reload the table with keyline resync.",
           false);
+    }
+    if (evidence.reloadIsBroken()
+        || (row.shadowed()
+            && evidence.rows() instanceof RowCheck.Different
+            && evidence.rows().shortOfRows())) {
+      return problem(
+          "Its reload lacks rows, so readers keep the old ones. Its topic or its shadow table was deleted meanwhile, or Kafka no longer had some of its records.",
+          true);
     }
     return evidence.rows() instanceof RowCheck.Different different && !isLoading(report)
         ? differs(evidence, different)

@@ -139,6 +139,10 @@ public final class Witness {
       return false;
     }
     Standing standing = tables.standing(table);
+    if (standing.canWrite() && ties.awaitsReload(table, report.row().generation())) {
+      // Its reload has come as far as the swap.
+      return true;
+    }
     boolean tried =
         gating.isOn(table.prefix()) ? standing instanceof Standing.InStep : standing.canWrite();
     return tried
@@ -237,6 +241,7 @@ public final class Witness {
             : report.sourceBelow(),
         harm(report, audit, progress, counted),
         log != null && replayWasSkipped(row, log, progress),
+        ties.isBrokenReload(table, row.generation()),
         audit.count,
         audit.rows,
         config.columnSettings(),
@@ -251,8 +256,11 @@ public final class Witness {
   /** Only a task that waits for watermarks knows which runs have written a table. */
   private boolean replayWasSkipped(TableRow row, SourceLog log, TableProgress progress) {
     return row.written()
-        && log.brokenAt() > Math.max(0, row.load().wholeFrom())
-        && (!gating.isOn(log.prefix()) || progress.hasSkippedRun(row.sourceId(), log));
+        && log.skips()
+            .since(row.load().wholeFrom())
+            .anyMatch(
+                skip ->
+                    !gating.isOn(log.prefix()) || progress.mayHaveRecordsOf(row.sourceId(), skip));
   }
 
   /**

@@ -24,6 +24,7 @@ import io.keyline.mssql.write.StatusWriter;
 import io.keyline.mssql.write.Tables;
 import io.keyline.mssql.write.TargetTransaction;
 import io.keyline.record.CommitPosition;
+import io.keyline.record.ControlMessage.State;
 import io.keyline.record.ControlMessage.Watermark;
 import io.keyline.record.Names;
 import io.keyline.record.Sequence;
@@ -275,22 +276,30 @@ public final class Committer {
   /**
    * A tied table's reload waits in Kafka, so no count of its shadow can make up for lost records.
    *
-   * @return false if its reload may lack rows, so that its family has to wait for the next
+   * @return false if its family has to wait: the cut has moved into a reload, or that may lack rows
    */
   private boolean rejoin(TargetTransaction transaction, UnitOfWork working, SourceTableId table)
       throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
     Announcement status = membership.announcementOf(table, working.log, working.point.cut());
     if (status == null
         || status.status().layout() == null
+        || status.status().state() == State.REMOVED
         || !working.log.sender().equals(status.status().sender())) {
       return true;
+    }
+    if (status.status().state() != State.STREAMING) {
+      return false;
     }
     StatusWriter writer = working.begin(transaction, table, status.partitionId()).statuses();
     TableRow row = writer.rejoin(transaction, status);
     if (!row.shadowed() || row.generation() != status.generation()) {
       return true;
     }
-    if (!row.hasWholeShadow(lossesOf(table), false)) {
+    List<Partition> partitions = partitionsOf(table);
+    Stream<Loss> losses =
+        partitions.stream().map(partition -> partition.notes().loss()).filter(Objects::nonNull);
+    if ((partitions.isEmpty() && status.status().rowsCopied() > 0)
+        || !row.hasWholeShadow(losses, false)) {
       ties.reloadIsBroken(table, row.generation());
       return false;
     }
@@ -298,12 +307,11 @@ public final class Committer {
     return true;
   }
 
-  private Stream<Loss> lossesOf(SourceTableId table) {
+  private List<Partition> partitionsOf(SourceTableId table) {
     return assignment.topics().stream()
         .filter(topic -> topic.sourceId().equals(table))
         .flatMap(topic -> topic.partitions().stream())
-        .map(partition -> partition.notes().loss())
-        .filter(Objects::nonNull);
+        .toList();
   }
 
   private void commit(TargetTransaction transaction, UnitOfWork working)
@@ -314,7 +322,8 @@ public final class Committer {
     List<SourceTableId> rejoining = whole ? rejoining(working) : List.of();
     for (SourceTableId table : rejoining) {
       if (!rejoin(transaction, working, table)) {
-        abandon();
+        // It is planned again at this cut, where its family is held.
+        working.open = false;
         transaction.rollBack();
         return;
       }
@@ -325,6 +334,12 @@ public final class Committer {
       working.current = null;
       working.replays.noteMissing(transaction);
       withdrawHarmed(transaction.target());
+      transaction
+          .target()
+          .verdicts()
+          .withdraw(
+              working.replays.setBack().stream().map(table -> tables.writer(table).id()).toList(),
+              Verdict.Kind.BEHIND.because("An unfinished replay has set some of its rows back."));
       storeCut(transaction, log, control.encode(log, cut, floor));
       transaction.sendAndCommit();
     }

@@ -5,13 +5,16 @@ import static java.util.Objects.requireNonNull;
 import io.keyline.mssql.control.SourceLog;
 import io.keyline.mssql.partition.Partition;
 import io.keyline.mssql.record.ChangeRecord;
+import io.keyline.mssql.record.SourceTableId;
 import io.keyline.mssql.write.TableBatch;
 import io.keyline.mssql.write.TargetTransaction;
 import io.keyline.record.ChangeHeader;
 import io.keyline.record.CommitPosition;
 import java.sql.SQLException;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,12 +28,27 @@ final class Replays {
   /** Each partition's first such record. If its copy follows, so do those of the others. */
   private final Map<Partition, ChangeRecord> awaited = new HashMap<>();
 
+  private final Set<SourceTableId> setBack = new HashSet<>();
+
   Replays(SourceLog log) {
     this.log = log;
   }
 
-  /** Takes a record of a compacted partition, in a unit whose cut lies in that run. */
-  void applied(Partition partition, ChangeRecord change, long cutRun) {
+  /** Takes a batch of a unit whose cut lies in that run. */
+  void applied(TableBatch batch, long cutRun) {
+    noteHandovers(log, batch);
+    if (batch.handovers().stream().anyMatch(each -> log.hasSkipped(each.to()))) {
+      setBack.add(batch.sourceId());
+    }
+    batch.forEachOfCompacted((partition, change) -> applied(partition, change, cutRun));
+  }
+
+  /** The tables to which the unit has written a replay that no run will finish. */
+  Set<SourceTableId> setBack() {
+    return setBack;
+  }
+
+  private void applied(Partition partition, ChangeRecord change, long cutRun) {
     ChangeHeader stamp = requireNonNull(change.stamp());
     ChangeRecord first = awaited.get(partition);
     if (first != null) {
@@ -69,8 +87,14 @@ final class Replays {
    */
   static void noteHandovers(@Nullable SourceLog log, TableBatch batch) {
     for (TableBatch.Handover each : batch.handovers()) {
-      if (log == null || !log.hasAnnounced(each.to()) || log.hasSkipped(each.from())) {
-        each.partition().note(each.partition().notes().doubting(each.from()));
+      Partition partition = each.partition();
+      if (each.from().hasForgottenItsRun()) {
+        partition.note(partition.notes().doubting(each.to()));
+        continue;
+      }
+      long from = each.from().run().started();
+      if (log == null || !log.hasAnnounced(each.to()) || log.hasSkipped(from)) {
+        partition.note(partition.notes().doubting(from));
       }
     }
   }

@@ -69,6 +69,11 @@ public final class Ties {
     brokenReloads.put(table, generation);
   }
 
+  /** Whether a table that has come to that generation waits for another reload. */
+  public boolean awaitsReload(SourceTableId table, long generation) {
+    return brokenReloads.getOrDefault(table, Long.MIN_VALUE) >= generation;
+  }
+
   /** Whether that generation of a tied table has to be reloaded before its family goes on. */
   public boolean isBrokenReload(SourceTableId table, long generation) {
     return Long.valueOf(generation).equals(brokenReloads.get(table));

@@ -188,9 +188,7 @@ final class UnitOfWork {
   private TableWriter begin(TargetTransaction transaction, TableBatch batch)
       throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
     point.applied(batch.changes());
-    Replays.noteHandovers(log, batch);
-    batch.forEachOfCompacted(
-        (partition, change) -> replays.applied(partition, change, point.cut().run()));
+    replays.applied(batch, point.cut().run());
     commitTime = Math.max(commitTime, batch.commitTime());
     return begin(transaction, batch.sourceId(), batch.partition().id());
   }

@@ -86,6 +86,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
         new LossFinder(
             settings,
             assignment,
+            ends,
             table -> Math.max(control.newestGeneration(table), tables.writer(table).generation()));
     gating = new Gating(settings, subscription, assignment, control, tables);
     ties = new Ties(settings, subscription, assignment, control);

@@ -32,6 +32,7 @@ public final class SourceLog {
   private final NavigableMap<Long, Run> runs = new TreeMap<>();
   private final Map<TableId, RowCount> counts = new HashMap<>();
   private final Deque<RowCount> comingCounts = new ArrayDeque<>();
+  private final Skips skips = new Skips();
   private String name = "";
   private String connector = "";
   private Sequence committed = Sequence.NONE;
@@ -42,13 +43,7 @@ public final class SourceLog {
   private boolean atFloor = true;
   private boolean heardReplay;
   private long checkpointSentAt;
-  private long brokenAt;
   private long heardAt;
-
-  /** The runs between these two were skipped, if {@link #brokenAt} is set. */
-  private long skippedAfter;
-
-  private long skippedBefore;
 
   private @Nullable Watermark lastCheckpoint;
 
@@ -100,7 +95,7 @@ public final class SourceLog {
       lastCheckpoint = null;
     }
     if (!run.announced && start.resumes() > 0 && skipsAReplay(start)) {
-      noteSkipped(start.time(), start.resumes(), start.run());
+      skips.add(new Skips.Skip(start.resumes(), start.run(), start.time()));
     }
     run.announced = true;
     run.seen = true;
@@ -119,12 +114,6 @@ public final class SourceLog {
     }
     Map.Entry<Long, Run> last = runs.subMap(start.resumes(), false, start.run(), false).lastEntry();
     return last != null && start.sentThrough().isAfter(last.getValue().reached);
-  }
-
-  private void noteSkipped(long time, long after, long before) {
-    skippedAfter = brokenAt == 0 ? after : Math.min(skippedAfter, after);
-    skippedBefore = Math.max(skippedBefore, before);
-    brokenAt = Math.max(brokenAt, time);
   }
 
   /**
@@ -189,21 +178,13 @@ public final class SourceLog {
     return counts;
   }
 
-  /**
-   * When a run last skipped a replay, by the source's time; or 0. A table that the replay has
-   * written may hold older values until its next snapshot.
-   */
-  public long brokenAt() {
-    return brokenAt;
-  }
-
-  public long skippedAfter() {
-    return skippedAfter;
+  public Skips skips() {
+    return skips;
   }
 
   /** Whether a later run has started past the unfinished replay of that one. */
   public boolean hasSkipped(long run) {
-    return run > skippedAfter && run < skippedBefore;
+    return skips.cover(run);
   }
 
   /** Whether that run's first message has been judged. */
@@ -329,15 +310,13 @@ public final class SourceLog {
 
   /** What the target keeps of it, as of a commit at that cut. */
   String encode(Sequence cut, CommitPosition reached) {
-    return new Fields()
+    return skips
+        .encode(new Fields())
         .put("sender", sender.encode())
         .put("log", name)
         .put("connector", connector)
         .put("committed", cut.encode())
         .put("floor", reached.encode())
-        .put("broken", brokenAt, 0)
-        .put("after", skippedAfter, 0)
-        .put("before", skippedBefore, 0)
         .put(
             "runs",
             runs.descendingMap().entrySet().stream()
@@ -355,12 +334,7 @@ public final class SourceLog {
     committed = Sequence.parse(stored.text("committed"));
     floor = CommitPosition.parse(stored.text("floor"));
     atFloor = true;
-    if (stored.has("broken")) {
-      noteSkipped(
-          stored.number("broken"),
-          stored.number("after", 0),
-          stored.number("before", Long.MAX_VALUE));
-    }
+    skips.restore(stored);
     for (String each : stored.has("runs") ? stored.text("runs").split(" ") : new String[0]) {
       int dot = each.indexOf('.');
       Run run = runs.computeIfAbsent(Long.valueOf(each.substring(0, dot)), absent -> new Run());

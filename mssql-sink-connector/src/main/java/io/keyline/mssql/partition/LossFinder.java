@@ -10,9 +10,11 @@ import io.keyline.record.Names;
 import io.keyline.setting.Keywords;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
+import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
@@ -34,6 +36,11 @@ public final class LossFinder {
 
   private final SinkSettings settings;
   private final Assignment assignment;
+  private final RequiredEnds ends;
+
+  /** Partitions whose loss may have been found before the control topic was read. */
+  private final Set<Partition> early = new HashSet<>();
+
   private final ToLongFunction<SourceTableId> generations;
   private final DropDetector drops;
   private final Map<TopicPartition, Long> askedAt = new HashMap<>();
@@ -46,9 +53,13 @@ public final class LossFinder {
    * @param generations gives the newest generation that a table is known to have, or -1
    */
   public LossFinder(
-      SinkSettings settings, Assignment assignment, ToLongFunction<SourceTableId> generations) {
+      SinkSettings settings,
+      Assignment assignment,
+      RequiredEnds ends,
+      ToLongFunction<SourceTableId> generations) {
     this.settings = settings;
     this.assignment = assignment;
+    this.ends = ends;
     this.generations = generations;
     this.drops = new DropDetector(settings.connector(), settings.taskId());
   }
@@ -95,6 +106,27 @@ public final class LossFinder {
 
   /** Explains what Kafka can explain now. A partition's records after any other gap wait. */
   public void explainGaps(long now) {
+    askAboutGaps(now);
+    early.removeIf(this::completeLoss);
+  }
+
+  /** The lost records may be of a generation that only the control topic tells of. */
+  private boolean completeLoss(Partition partition) {
+    if (!ends.controlIsRead(partition.sourceId().prefix())) {
+      return false;
+    }
+    PartitionNotes.Loss loss = partition.notes().loss();
+    if (loss != null) {
+      long last = generations.applyAsLong(partition.sourceId());
+      partition.note(
+          partition
+              .notes()
+              .with(new PartitionNotes.Loss(loss.cause(), loss.offset(), loss.first(), last)));
+    }
+    return true;
+  }
+
+  private void askAboutGaps(long now) {
     List<Partition> gapped = new ArrayList<>();
     for (Partition partition : assignment.all()) {
       Partition.Gap gap = partition.gap();
@@ -120,15 +152,15 @@ public final class LossFinder {
     List<TopicPartition> names = gapped.stream().map(Partition::name).toList();
     Map<TopicPartition, Long> starts = log.starts(names).orElse(Map.of());
     boolean compacted = gapped.stream().anyMatch(partition -> needsEnd(partition, starts));
-    Map<TopicPartition, Long> ends = compacted ? log.ends(names).orElse(null) : Map.of();
+    Map<TopicPartition, Long> latest = compacted ? log.ends(names).orElse(null) : Map.of();
     for (Partition partition : gapped) {
       Long start = starts.get(partition.name());
-      if (start != null && ends != null) {
+      if (start != null && latest != null) {
         askedAt.put(partition.name(), now);
         explain(
             partition,
             start,
-            needsEnd(partition, starts) ? ends.getOrDefault(partition.name(), 0L) : 0);
+            needsEnd(partition, starts) ? latest.getOrDefault(partition.name(), 0L) : 0);
       }
     }
   }
@@ -161,9 +193,9 @@ public final class LossFinder {
   }
 
   /** Takes the ends that Kafka has given. One before the stored offset belongs to a new topic. */
-  public void compareEnds(Map<TopicPartition, Long> ends) {
+  public void compareEnds(Map<TopicPartition, Long> answer) {
     for (Partition partition : assignment.all()) {
-      Long end = ends.get(partition.name());
+      Long end = answer.get(partition.name());
       // Under read_committed the end stays before an open transaction, but never before what was
       // read.
       if (end != null
@@ -192,6 +224,9 @@ public final class LossFinder {
   private void recreated(Partition partition) {
     PartitionNotes before = partition.notes();
     partition.markRecreated(generations.applyAsLong(partition.sourceId()));
+    if (!before.equals(partition.notes()) && !Names.isControlTopic(partition.name().topic())) {
+      early.add(partition);
+    }
     if (!before.equals(partition.notes())) {
       LOG.warn("{} was deleted and created again. It is read from its start.", partition.name());
     }
@@ -203,6 +238,7 @@ public final class LossFinder {
         partition.name(),
         gap.from(),
         Keywords.word(cause));
+    early.add(partition);
     partition.lost(cause, gap, generations.applyAsLong(partition.sourceId()));
   }
 }

@@ -40,6 +40,11 @@ public record PartitionProgress(
     return isLate(stamp) && stamp.place().compareTo(run.place()) < 0;
   }
 
+  /** Whether it has had records, and a move of its offset has cleared the run that sent them. */
+  public boolean hasForgottenItsRun() {
+    return run.started() == 0 && generation >= 0;
+  }
+
   public PartitionProgress after(ChangeRecord change) {
     long offset = change.record().originalKafkaOffset();
     long time = Math.max(newestTime, change.producedAt());

@@ -37,7 +37,7 @@ public final class TableBatch {
   }
 
   /** A partition passes from one run of the source to another. */
-  public record Handover(Partition partition, long from, long to) {}
+  public record Handover(Partition partition, PartitionProgress from, long to) {}
 
   private final List<Handover> handovers = new ArrayList<>();
   private final List<ChangeRecord> changes = new ArrayList<>();
@@ -127,8 +127,7 @@ public final class TableBatch {
     }
     slice.after = progress.after(change);
     if (slice.after.run().started() != progress.run().started()) {
-      handovers.add(
-          new Handover(slice.partition, progress.run().started(), slice.after.run().started()));
+      handovers.add(new Handover(slice.partition, progress, slice.after.run().started()));
     }
     slice.count++;
   }

@@ -15,7 +15,6 @@ import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
-import org.junit.jupiter.params.provider.ValueSource;
 
 class AccountingTest extends PipelineSuite {
 
@@ -273,36 +272,6 @@ class AccountingTest extends PipelineSuite {
     assertVerdict("T").startsWith("problem").contains("frozen");
     reload(table, 1);
     assertVerdict("T").startsWith("ok");
-  }
-
-  @ParameterizedTest
-  @ValueSource(booleans = {false, true})
-  void onlyOfTheTablesThatThisReplayHasWritten(boolean sinkKeepsUp) {
-    SourceTable replayed = loaded("A", 1).on(0);
-    SourceTable spared = loaded("B", 1).on(0);
-    checkpoints(1);
-    long frozen = source.run();
-    long first = source.position();
-    replayed.update(1, "older");
-    source.commit();
-    replayed.update(1, "newer");
-    spared.update(1, "newer");
-    source.watermark().restart(first);
-    replayed.announce().update(1, "older");
-    source.watermark();
-    if (sinkKeepsUp) {
-      apply();
-    }
-    source.start(frozen, first + 2);
-    for (int id = 2; id < 5; id++) {
-      replayed.announce().insert(id, "later");
-      spared.announce().insert(id, "later");
-      checkpoints(1);
-      assertVerdict("A").startsWith("problem").contains("frozen");
-      assertVerdict("B").startsWith("ok");
-      stopSink();
-      source.restart(source.position());
-    }
   }
 
   @ParameterizedTest

@@ -45,6 +45,7 @@ public final class SourceTable {
   private RecordLayout layout;
   private Schema keySchema;
   private Schema valueSchema;
+  private long copied;
   private Generation generation = new Generation(1000, true);
   private int partitions = 1;
   private int forcedPartition = -1;
@@ -153,6 +154,7 @@ public final class SourceTable {
   public SourceTable reload(boolean keepsRows) {
     generation = new Generation(Math.max(generation.number() + 1, task.now()), keepsRows, true);
     task.rows(this, 0);
+    copied = 0;
     return announce(State.COPYING, 0);
   }
 
@@ -201,6 +203,7 @@ public final class SourceTable {
   }
 
   public SourceTable copy(Object... row) {
+    copied++;
     return send(Operation.SNAPSHOT, row);
   }
 
@@ -289,7 +292,7 @@ public final class SourceTable {
   }
 
   public SourceTable announce() {
-    return announce(ControlMessage.State.STREAMING, 0);
+    return announce(ControlMessage.State.STREAMING, copied);
   }
 
   public SourceTable control(ControlMessage message) {
