@@ -35,6 +35,7 @@ final class MissingTopics {
   private final Map<String, Long> absentSince = new HashMap<>();
   private final Set<String> deleted = new HashSet<>();
   private long lookedAt;
+  private int partitionsAtLastScan;
 
   /**
    * A table's topic.
@@ -58,6 +59,7 @@ final class MissingTopics {
       return;
     }
     lookedAt = now;
+    findShrunkByOffsets(target, log, tables);
     Set<String> absent = new HashSet<>();
     for (TableReport report : tables) {
       String topic = topicOf(report.row().sourceId());
@@ -103,6 +105,50 @@ final class MissingTopics {
                 ends.forget(partition::equals);
               }
             });
+  }
+
+  /**
+   * Finds the topics that lack a partition from which this sink has applied rows that the table
+   * still holds. It scans the offsets, so it looks only after the assignment has changed.
+   */
+  private void findShrunkByOffsets(TargetConnection target, KafkaLog log, List<TableReport> tables)
+      throws SQLException {
+    if (assignment.all().size() == partitionsAtLastScan) {
+      return;
+    }
+    Map<String, Long> wholeFrom = new HashMap<>();
+    tables.stream()
+        .filter(report -> report.row().written())
+        .forEach(
+            report ->
+                wholeFrom.merge(
+                    topicOf(report.row().sourceId()), report.row().load().wholeFrom(), Math::max));
+    Map<TopicPartition, Long> gone = target.offsets().generations();
+    gone.entrySet()
+        .removeIf(
+            each ->
+                assignment.find(each.getKey()) != null
+                    || assignment.find(new TopicPartition(each.getKey().topic(), 0)) == null
+                    || each.getValue()
+                        < wholeFrom.getOrDefault(each.getKey().topic(), Long.MAX_VALUE));
+    if (!gone.isEmpty()) {
+      List<TopicPartition> shown = log.partitions(subscription::includes).orElse(null);
+      if (shown == null) {
+        return;
+      }
+      shown.forEach(gone::remove);
+      gone.keySet().stream()
+          .map(TopicPartition::topic)
+          .filter(topic -> shown.contains(new TopicPartition(topic, 0)))
+          .distinct()
+          .forEach(losses::shrunk);
+    }
+    partitionsAtLastScan = assignment.all().size();
+  }
+
+  /** Whether the table's topic was missing at the last look, for however short a time. */
+  boolean isAbsent(SourceTableId table) {
+    return absentSince.containsKey(topicOf(table));
   }
 
   /** The table's topic, if it has been missing for long enough. */

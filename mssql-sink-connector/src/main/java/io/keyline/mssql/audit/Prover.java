@@ -94,6 +94,10 @@ final class Prover {
     audit.belowSince = below ? (audit.belowSince == 0 ? now : audit.belowSince) : 0;
     if (count != null && count.generation() == report.row().generation()) {
       audit.count = count;
+      audit.wasUncountable =
+          rows.isEmpty()
+              && count.basis() == Basis.COUNTED
+              && gating.isOn(report.row().sourceId().prefix());
       audit.freshUntil =
           checkpoint.sentAt()
               - checkpoint.lagMillis()
@@ -125,13 +129,11 @@ final class Prover {
     }
     TableWriter writer = tables.writer(table);
     if (row.shadowed()) {
-      // Rows that share a key at the source make a shadow short too, and must not hold it for ever.
-      boolean lacksRows =
-          audit.rows.lacksAllRows()
-              || (audit.rows.shortOfRows() && progress.losses(table).findAny().isPresent());
+      boolean counted = audit.rows instanceof RowCheck.Equal;
+      boolean lacksTopic =
+          !counted && !progress.hasTopic(table) && current.status().rowsCopied() > 0;
       boolean whole =
-          !lacksRows
-              && row.hasWholeShadow(progress.losses(table), audit.rows instanceof RowCheck.Equal);
+          !audit.missesRows() && !lacksTopic && row.hasWholeShadow(progress.losses(table), counted);
       if (whole && ties.keys().ties(table)) {
         // Such a table is swapped in its family's next transaction.
         tables.change(table, Standing::leftBehind);

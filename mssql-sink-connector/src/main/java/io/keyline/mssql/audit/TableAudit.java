@@ -23,15 +23,30 @@ final class TableAudit {
   /** Whether its rows can be told from those of other sources. */
   boolean countable = true;
 
+  /**
+   * Whether the generation before was short of rows. Where rows share a key at the source, each is.
+   */
+  boolean wasShort;
+
+  /** Whether the source had a count at the last checkpoint, and the table could not be counted. */
+  boolean wasUncountable;
+
+  /** Whether the count shows that a shadow has lost rows. */
+  boolean missesRows() {
+    return rows.lacksAllRows() || (rows.shortOfRows() && !wasShort);
+  }
+
   void enter(TableRow row) {
     if (row.generation() != generation) {
       generation = row.generation();
+      wasShort = rows.shortOfRows();
       // A truncate leaves a table that was whole as whole as it was.
       rows =
           rows instanceof RowCheck.Equal && row.load().snapshotAt() != generation
               ? rows
               : new RowCheck.Unchecked();
       count = null;
+      wasUncountable = false;
       belowSince = 0;
     }
   }

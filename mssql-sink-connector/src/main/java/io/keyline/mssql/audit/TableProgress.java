@@ -94,6 +94,10 @@ final class TableProgress {
                     || stored.notes().doubtedRun() > skip.after());
   }
 
+  boolean hasTopic(SourceTableId table) {
+    return !of(table).isEmpty();
+  }
+
   boolean isInCompactedPart(SourceTableId table) {
     return stored(table)
         .anyMatch(

@@ -1,5 +1,6 @@
 package io.keyline.mssql.audit;
 
+import io.keyline.mssql.schema.ShadowTable;
 import io.keyline.mssql.schema.TableSetup;
 import io.keyline.mssql.state.PartitionNotes.Loss;
 import io.keyline.mssql.state.TableReport;
@@ -35,10 +36,14 @@ final class Verdicts {
     TableReport report = evidence.report();
     if (evidence.otherTarget() != null) {
       return Kind.REMOVED.because(
-          "Its target is " + evidence.otherTarget() + " now. This one stays as it is.");
+          "Its target is "
+              + evidence.otherTarget()
+              + " now. This one stays as it is."
+              + leftShadow(report));
     }
     if (report.sourceState().equals("removed")) {
-      return Kind.REMOVED.because("The source no longer captures it. The target stays as it is.");
+      return Kind.REMOVED.because(
+          "The source no longer captures it. The target stays as it is." + leftShadow(report));
     }
     if (evidence.unreadTopic() != null) {
       return Kind.UNREAD.because(
@@ -66,6 +71,14 @@ final class Verdicts {
               + " The table goes on by itself when the source does.");
     }
     return null;
+  }
+
+  private static String leftShadow(TableReport report) {
+    return report.row().load().hasShadow()
+        ? " You may drop "
+            + ShadowTable.tableNameOf(report.row().id())
+            + ", which holds its unfinished reload."
+        : "";
   }
 
   private static @Nullable Finding damage(Evidence evidence) {
@@ -134,7 +147,7 @@ final class Verdicts {
             && evidence.rows() instanceof RowCheck.Different
             && evidence.rows().shortOfRows())) {
       return problem(
-          "Its reload lacks rows, so readers keep the old ones. Its topic or its shadow table was deleted meanwhile, or Kafka no longer had some of its records.",
+          "Its reload lacks rows, so readers keep the old ones. Some of its records or of its shadow table's rows were deleted meanwhile, or several rows share a key at the source.",
           true);
     }
     return evidence.rows() instanceof RowCheck.Different different && !isLoading(report)

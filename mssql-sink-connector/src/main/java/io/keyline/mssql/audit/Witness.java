@@ -273,7 +273,7 @@ public final class Witness {
     boolean hasNoCount =
         row.load().sender() == null
             || ties.isBrokenReload(row.sourceId(), row.generation())
-            || (row.shadowed() && audit.rows instanceof RowCheck.Different)
+            || (row.shadowed() && cannotBeProven(report, audit))
             || (!counted && !subscription.includes(Names.controlTopic(row.sourceId().prefix())));
     if (loss == null && hasNoCount) {
       loss = progress.lossOf(row.sourceId(), row.generation());
@@ -285,6 +285,14 @@ public final class Witness {
             && loss.offset() == 0
         ? null
         : loss;
+  }
+
+  /** Whether a shadow whose snapshot has ended differs from its count, or could not be counted. */
+  private static boolean cannotBeProven(TableReport report, TableAudit audit) {
+    return audit.rows instanceof RowCheck.Different
+        || (audit.rows instanceof RowCheck.Unchecked
+            && audit.wasUncountable
+            && report.sourceState().equals("streaming"));
   }
 
   private long silentSeconds(TableReport report, @Nullable SourceLog log, long now) {
@@ -367,6 +375,9 @@ public final class Witness {
     SourceTableId table = report.row().sourceId();
     if (ties.holds().containsKey(table)) {
       return ties.holds().get(table);
+    }
+    if (missingTopics.isAbsent(table)) {
+      return "Kafka does not show its topic just now.";
     }
     String lock = tables.writer(table).metrics().waitingFor();
     if (lock != null || tables.standing(table) instanceof Standing.Busy) {

@@ -26,6 +26,8 @@ public final class SqlErrors {
   private static final int BABELFISH_OTHER = 33_557_097;
 
   private static final int LOCK_TIMEOUT = 1222;
+  private static final int NO_SUCH_OBJECT = 208;
+  private static final Pattern STATE_TABLE = Pattern.compile("\\bkeyline_(offsets|tables)\\b");
   private static final int CONSTRAINT = 547;
   private static final int ALREADY_EXISTS = 2714;
   private static final int TRUNCATED = 2628;
@@ -93,6 +95,7 @@ public final class SqlErrors {
         String state = requireNonNullElse(sql.getSQLState(), "");
         if (TRANSIENT.contains(sql.getErrorCode())
             || isLockTimeout(sql)
+            || lacksStateTable(sql)
             || sql instanceof SQLTransientException
             || state.startsWith("08")
             || state.equals("HY008")) {
@@ -101,6 +104,12 @@ public final class SqlErrors {
       }
     }
     return false;
+  }
+
+  /** A new connection creates Keyline's own tables again. */
+  private static boolean lacksStateTable(SQLException error) {
+    return error.getErrorCode() == NO_SUCH_OBJECT
+        && STATE_TABLE.matcher(String.valueOf(error.getMessage())).find();
   }
 
   public static boolean isQueryTimeout(SQLException error) {

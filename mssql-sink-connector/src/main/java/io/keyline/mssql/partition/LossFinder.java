@@ -10,11 +10,9 @@ import io.keyline.record.Names;
 import io.keyline.setting.Keywords;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Objects;
-import java.util.Set;
 import java.util.function.ToLongFunction;
 import org.apache.kafka.common.TopicPartition;
 import org.slf4j.Logger;
@@ -37,10 +35,6 @@ public final class LossFinder {
   private final SinkSettings settings;
   private final Assignment assignment;
   private final RequiredEnds ends;
-
-  /** Partitions whose loss may have been found before the control topic was read. */
-  private final Set<Partition> early = new HashSet<>();
-
   private final ToLongFunction<SourceTableId> generations;
   private final DropDetector drops;
   private final Map<TopicPartition, Long> askedAt = new HashMap<>();
@@ -107,23 +101,12 @@ public final class LossFinder {
   /** Explains what Kafka can explain now. A partition's records after any other gap wait. */
   public void explainGaps(long now) {
     askAboutGaps(now);
-    early.removeIf(this::completeLoss);
-  }
-
-  /** The lost records may be of a generation that only the control topic tells of. */
-  private boolean completeLoss(Partition partition) {
-    if (!ends.controlIsRead(partition.sourceId().prefix())) {
-      return false;
+    for (Partition partition : assignment.all()) {
+      if (partition.notes().lossIsEarly() && ends.controlIsRead(partition.sourceId().prefix())) {
+        partition.note(
+            partition.notes().completedBy(generations.applyAsLong(partition.sourceId())));
+      }
     }
-    PartitionNotes.Loss loss = partition.notes().loss();
-    if (loss != null) {
-      long last = generations.applyAsLong(partition.sourceId());
-      partition.note(
-          partition
-              .notes()
-              .with(new PartitionNotes.Loss(loss.cause(), loss.offset(), loss.first(), last)));
-    }
-    return true;
   }
 
   private void askAboutGaps(long now) {
@@ -224,10 +207,8 @@ public final class LossFinder {
   private void recreated(Partition partition) {
     PartitionNotes before = partition.notes();
     partition.markRecreated(generations.applyAsLong(partition.sourceId()));
-    if (!before.equals(partition.notes()) && !Names.isControlTopic(partition.name().topic())) {
-      early.add(partition);
-    }
     if (!before.equals(partition.notes())) {
+      markIfEarly(partition);
       LOG.warn("{} was deleted and created again. It is read from its start.", partition.name());
     }
   }
@@ -238,7 +219,14 @@ public final class LossFinder {
         partition.name(),
         gap.from(),
         Keywords.word(cause));
-    early.add(partition);
     partition.lost(cause, gap, generations.applyAsLong(partition.sourceId()));
+    markIfEarly(partition);
+  }
+
+  private void markIfEarly(Partition partition) {
+    if (!Names.isControlTopic(partition.name().topic())
+        && !ends.controlIsRead(partition.sourceId().prefix())) {
+      partition.note(partition.notes().withEarlyLoss());
+    }
   }
 }

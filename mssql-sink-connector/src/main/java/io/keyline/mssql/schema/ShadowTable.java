@@ -41,9 +41,12 @@ public final class ShadowTable {
   }
 
   public static TableName nameOf(SinkSettings settings, SourceTableId sourceId, TableName live) {
-    return new TableName(
-        settings.reloadSchema(),
-        "keyline_shadow_" + Long.toHexString(StatusStore.id(sourceId, live)));
+    return new TableName(settings.reloadSchema(), tableNameOf(StatusStore.id(sourceId, live)));
+  }
+
+  /** Its name without the schema, by the table's id in {@code keyline_tables}. */
+  public static String tableNameOf(long id) {
+    return "keyline_shadow_" + Long.toHexString(id);
   }
 
   TableName name() {

@@ -99,6 +99,20 @@ public final class OffsetStore {
         .isEmpty();
   }
 
+  /** The newest generation that this sink has applied from each partition. It takes no lock. */
+  public Map<TopicPartition, Long> generations() throws SQLException {
+    Map<TopicPartition, Long> generations = new HashMap<>();
+    session
+        .list(
+            "SELECT topic, partition_number, mark_generation FROM "
+                + table
+                + " WITH (READUNCOMMITTED) WHERE connector = ? AND mark_generation >= 0",
+            row -> Map.entry(new TopicPartition(row.getString(1), row.getInt(2)), row.getLong(3)),
+            connector)
+        .forEach(each -> generations.put(each.getKey(), each.getValue()));
+    return generations;
+  }
+
   public Map<TopicPartition, Stored> read(List<TopicPartition> partitions) throws SQLException {
     Map<TopicPartition, Stored> stored = new HashMap<>();
     for (List<TopicPartition> chunk : chunks(partitions)) {

@@ -8,13 +8,15 @@ import org.jspecify.annotations.Nullable;
  * keyline_offsets}.
  *
  * @param loss the latest loss of records, if there has been one
+ * @param lossIsEarly whether it was found before the control topic was read, which may tell of
+ *     later generations
  * @param compactedUntil records before this offset may lack others that compaction has removed
  * @param doubtedRun the newest run that wrote it before the present one and may have been skipped
  * @param logs for partition 0 of a control topic: how far each log is committed
  */
 public record PartitionNotes(
-    @Nullable Loss loss, long compactedUntil, long doubtedRun, String logs) {
-  public static final PartitionNotes NONE = new PartitionNotes(null, 0, 0, "");
+    @Nullable Loss loss, boolean lossIsEarly, long compactedUntil, long doubtedRun, String logs) {
+  public static final PartitionNotes NONE = new PartitionNotes(null, false, 0, 0, "");
 
   /**
    * Records that the target never got. They belong to the generations from {@code first} to {@code
@@ -53,21 +55,36 @@ public record PartitionNotes(
                 more.offset(),
                 Math.max(loss.first(), more.first()),
                 Math.max(loss.last(), more.last())),
+        lossIsEarly,
         compactedUntil,
         doubtedRun,
         logs);
   }
 
+  public PartitionNotes withEarlyLoss() {
+    return new PartitionNotes(loss, true, compactedUntil, doubtedRun, logs);
+  }
+
+  /** Lets an early loss reach the newest generation that the control topic tells of. */
+  public PartitionNotes completedBy(long generation) {
+    Loss complete =
+        loss == null
+            ? null
+            : new Loss(
+                loss.cause(), loss.offset(), loss.first(), Math.max(loss.last(), generation));
+    return new PartitionNotes(complete, false, compactedUntil, doubtedRun, logs);
+  }
+
   public PartitionNotes withCompactedUntil(long offset) {
-    return new PartitionNotes(loss, offset, doubtedRun, logs);
+    return new PartitionNotes(loss, lossIsEarly, offset, doubtedRun, logs);
   }
 
   public PartitionNotes doubting(long run) {
-    return new PartitionNotes(loss, compactedUntil, Math.max(doubtedRun, run), logs);
+    return new PartitionNotes(loss, lossIsEarly, compactedUntil, Math.max(doubtedRun, run), logs);
   }
 
   public PartitionNotes withLogs(String latest) {
-    return new PartitionNotes(loss, compactedUntil, doubtedRun, latest);
+    return new PartitionNotes(loss, lossIsEarly, compactedUntil, doubtedRun, latest);
   }
 
   static PartitionNotes parse(@Nullable String details) {
@@ -80,6 +97,7 @@ public record PartitionNotes(
                 fields.number("first"),
                 fields.number("last"))
             : null,
+        fields.has("early"),
         fields.number("compacted", 0),
         fields.number("doubted", 0),
         fields.text("logs"));
@@ -94,6 +112,7 @@ public record PartitionNotes(
     if (loss != null) {
       fields
           .put("lost", loss.cause())
+          .put("early", lossIsEarly)
           .put("at", loss.offset())
           .put("first", loss.first())
           .put("last", loss.last());

@@ -164,9 +164,12 @@ class PartialReloadTest extends PipelineSuite {
   }
 
   @Test
-  void aReloadThatIsShortOnlySinceRowsShareAKeyIsSwappedIn() {
+  void aReloadThatIsShortOnlySinceRowsShareAKeyIsSwappedInAtTheSecondTry() {
     orders = loaded("ZORDERS", 3);
     checkpoints(2);
+    orders.reload(false).copy(1, "first").copy(1, "second").announce();
+    checkpoints(4);
+    assertKeepsItsRowsAndAsks();
     orders.reload(false).copy(1, "first").copy(1, "second").announce();
     checkpoints(4);
     assertOrders().containsExactly("second");
