@@ -52,6 +52,9 @@ final class Healer {
 
     private long notBefore;
     private long runningSince;
+
+    /** When it was first suspended by a gap that a look did not find; or 0. */
+    private long unseenGapAt;
   }
 
   Healer(
@@ -95,6 +98,8 @@ final class Healer {
       tried.notBefore = now + HealingPolicy.beforeLook(tried.looks++);
       if (lifecycle.isAskedOfAll(table) && starter.obstacle(entry).isEmpty()) {
         reload(table, entry, false);
+      } else if (lifecycle.isAsked(table) && starter.obstacle(entry).isEmpty()) {
+        reload(table, entry, true);
       } else if (table.phase() instanceof Halted halted) {
         restart(table, halted, entry, tried, now);
       } else if (resume(table, (Suspended) table.phase(), entry, tried, now)) {
@@ -132,6 +137,7 @@ final class Healer {
     } else if (now - tried.runningSince >= HealingPolicy.goodRun(table.estimatedRows())) {
       tried.runningSince = now;
       tried.costly = Math.max(0, tried.costly - 1);
+      tried.unseenGapAt = 0;
       if (table.state().reloads() > 0) {
         table.state().reloads(table.state().reloads() - 1);
       }
@@ -179,6 +185,13 @@ final class Healer {
       lifecycle.suspend(table, Obstacle.CATALOG, obstacle.get());
       return false;
     }
+    // A look reads only the start of what the table needs, so the stream may meet the gap again.
+    if (suspended.obstacle() == Obstacle.GAP
+        && tried.unseenGapAt != 0
+        && reloadAfterWaiting(table, entry, Obstacle.GAP, now - tried.unseenGapAt)) {
+      tried.unseenGapAt = 0;
+      return false;
+    }
     // Only new settings can get the same change through, and those come with a new task.
     boolean isFirstLook =
         tried.looks == 1 && tried.costly == 0 && suspended.at() < probes.taskStartedAt();
@@ -195,19 +208,32 @@ final class Healer {
       } else if (suspended.obstacle() != Obstacle.QUERY || probes.canBeRead(table)) {
         tried.costly++;
         tried.runningSince = now;
+        if (suspended.obstacle() == Obstacle.GAP && tried.unseenGapAt == 0) {
+          tried.unseenGapAt = suspended.at();
+        }
         table.hold = suspended.restart();
         return true;
       }
     }
     Suspended still = (Suspended) table.phase();
-    boolean needsLog = still.obstacle() == Obstacle.GAP || still.obstacle() == Obstacle.CHANGE;
-    if (needsLog
-        && mayReload(table)
-        && now - still.at() >= HealingPolicy.patience(rowsAtStake(still.obstacle(), table))) {
+    if (still.obstacle() == Obstacle.GAP || still.obstacle() == Obstacle.CHANGE) {
+      reloadAfterWaiting(table, entry, still.obstacle(), now - still.at());
+    }
+    return false;
+  }
+
+  /**
+   * Gives up a table's position in the log, if it has waited long enough. Returns whether it has.
+   */
+  private boolean reloadAfterWaiting(
+      CapturedTable table, Catalog.Entry entry, Obstacle obstacle, long waited) {
+    boolean due =
+        mayReload(table) && waited >= HealingPolicy.patience(rowsAtStake(obstacle, table));
+    if (due) {
       table.state().reloads(table.state().reloads() + 1);
       reload(table, entry, true);
     }
-    return false;
+    return due;
   }
 
   private long rowsAtStake(Obstacle obstacle, CapturedTable table) {

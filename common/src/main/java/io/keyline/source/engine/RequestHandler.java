@@ -9,6 +9,7 @@ import io.keyline.record.Request.Action;
 import io.keyline.source.Position;
 import io.keyline.source.Row;
 import io.keyline.source.config.SourceConfig;
+import io.keyline.source.offset.TablePhase;
 import io.keyline.source.offset.TableState;
 import io.keyline.source.publish.BatchBuilder;
 import io.keyline.source.publish.RowEvent;
@@ -85,12 +86,16 @@ final class RequestHandler {
     for (Iterator<Request> each = waiting.iterator(); each.hasNext(); ) {
       Request request = each.next();
       if (tables.has(request.table()) && (request.action() != Action.REPAIR || reached != null)) {
-        each.remove();
         CapturedTable table = tables.get(request.table());
+        long before = table.state().generation().number();
         if (request.action() == Action.REPAIR) {
           repair(table, request, requireNonNull(reached));
-        } else if (table.state().generation().number() <= request.generation()) {
+        } else if (before <= request.generation()) {
           reload(table, request);
+        }
+        // One that has begun a reload stays for a turn, since a reconnect may yet undo that.
+        if (table.state().generation().number() == before) {
+          each.remove();
         }
       }
     }
@@ -136,6 +141,7 @@ final class RequestHandler {
         request.keys().size(),
         table.id(),
         request.reason());
+    recount(table);
     for (String key : request.keys()) {
       try {
         Row row = table.mapping().plan().rowOf(Fields.parse(key));
@@ -152,6 +158,14 @@ final class RequestHandler {
       } catch (IllegalArgumentException e) {
         LOG.warn("A repair of {} names a key that the table cannot have", table.id());
       }
+    }
+  }
+
+  /** The rows may have come or gone unlogged, and then the count has missed them too. */
+  private static void recount(CapturedTable table) {
+    if (table.phase() instanceof TablePhase.Streaming) {
+      table.state().count(TableState.UNCOUNTED);
+      table.uncountedTail = null;
     }
   }
 

@@ -117,6 +117,13 @@ public final class LogStream implements AutoCloseable {
     if (ahead == null && !alone && before.published().isAfter(published)) {
       ahead = before;
     }
+    for (CapturedTable table : waiting) {
+      // One that is not behind the others goes on with them after a gap, and needs its open work.
+      if (ahead != null && !ahead.published().isAfter(table.state().since())) {
+        Position earliest = Position.min(ahead.restart(), requireNonNull(table.hold));
+        ahead = new ResumePoint(earliest, ahead.published());
+      }
+    }
     waiting.forEach(lifecycle::admit);
   }
 

@@ -258,6 +258,12 @@ public final class TableLifecycle {
     table.retried = statuses.problemWithCure(table);
   }
 
+  /** Whether the table's own {@code resync} has a value that it has not answered. */
+  public boolean isAsked(CapturedTable table) {
+    return !table.options.resync().isEmpty()
+        && !Hashes.of(table.options.resync()).equals(table.state().requests().own());
+  }
+
   /** Whether the connector-wide {@code resync} has a value that the table has not answered. */
   public boolean isAskedOfAll(CapturedTable table) {
     return !config.resync().isEmpty()

@@ -80,13 +80,7 @@ public final class TableStarter {
    */
   public void add(SourceTable source, boolean appeared) {
     CapturedTable table = register(new TableState(source.definition().id()));
-    boolean asked = !table.options.resync().isEmpty();
-    begin(
-        table,
-        new Catalog.Found(source),
-        !(asked && table.options.resyncEmpties()),
-        asked || appeared,
-        0);
+    begin(table, new Catalog.Found(source), true, appeared, 0);
   }
 
   /**
@@ -97,8 +91,7 @@ public final class TableStarter {
   public void resume(
       TableState state, Catalog.Entry entry, Position restart, boolean byEarlierRun) {
     CapturedTable table = register(state);
-    String request = Hashes.of(table.options.resync());
-    boolean asked = !request.isEmpty() && !request.equals(state.requests().own());
+    boolean asked = lifecycle.isAsked(table);
     boolean keepsRows = !(asked && table.options.resyncEmpties());
     boolean stopped = table.phase().problem() != null;
     table.source = entry instanceof Catalog.Found found ? found.table() : null;
@@ -198,6 +191,7 @@ public final class TableStarter {
     if (!table.source().log().equals(session.name())) {
       throw new StaleCatalogException(table.id() + " has another log");
     }
+    boolean asked = lifecycle.isAsked(table);
     table
         .state()
         .seen(
@@ -211,7 +205,10 @@ public final class TableStarter {
         .state()
         .begin(
             lifecycle.nextGeneration(
-                table, keepsRows, above, snapshot || table.options.copyAtStart()),
+                table,
+                keepsRows && !(asked && table.options.resyncEmpties()),
+                above,
+                snapshot || asked || table.options.copyAtStart()),
             CommitPositions.through(startingPoint.head()),
             table.source(),
             lifecycle.newSnapshotId());

@@ -42,6 +42,9 @@ final class FakeDatabase {
   /** Entries up to here are gone. */
   int purged;
 
+  /** An entry that cannot be read, though those around it can; or -1. */
+  int damaged = -1;
+
   private int transactions;
   private int versions;
 

@@ -331,6 +331,9 @@ final class FakeSource implements SourceDriver, Source, Catalog, TableReader {
       }
       head = read == head ? database.log.size() : head;
       int end = Math.min(head, read + 1 + random.nextInt(random.nextBoolean() ? 4 : 60));
+      if (read <= database.damaged && database.damaged < end) {
+        throw new LogGapException(new Problem("tables", "An archive is damaged.", ""));
+      }
       List<LogEvent> events = new ArrayList<>();
       for (LogEvent event : database.log.subList(read, end)) {
         TableId table =

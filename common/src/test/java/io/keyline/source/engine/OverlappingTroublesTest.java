@@ -1,0 +1,166 @@
+package io.keyline.source.engine;
+
+import static org.assertj.core.api.Assertions.assertThat;
+
+import io.keyline.record.ControlMessage.State;
+import io.keyline.record.Request;
+import io.keyline.record.Request.Action;
+import io.keyline.source.LogEvent;
+import io.keyline.source.SourceException;
+import io.keyline.table.DeclaredKey;
+import io.keyline.table.Problem;
+import java.util.ArrayList;
+import java.util.List;
+import org.junit.jupiter.api.BeforeEach;
+import org.junit.jupiter.api.Test;
+
+/** Overlaps of healing, requests and gaps, under default settings. */
+class OverlappingTroublesTest extends RigTest {
+  @BeforeEach
+  void useDefaults() {
+    rig.settings.remove("on.table.invalid");
+  }
+
+  private void useSource(boolean showsUncommitted) {
+    rig = new Rig(showsUncommitted, 1, folder);
+    useDefaults();
+    database = rig.database;
+    keyed = database.create(new FakeTable("KEYED").keyed(DeclaredKey.Kind.PRIMARY));
+    keyless = database.create(new FakeTable("KEYLESS"));
+    insert(keyed, 1, 2, 3);
+    insert(keyless, 1, 2, 3);
+  }
+
+  private long generation(FakeTable table) {
+    return rig.status(table).generation().number();
+  }
+
+  /** Log entries of tables that are not captured. */
+  private void otherWork(int entries) {
+    for (int i = 0; i < entries; i++) {
+      database.commit(work -> {});
+    }
+  }
+
+  private void stepUntil(FakeTable table, State state) {
+    for (int steps = 0;
+        rig.statuses(table.id).isEmpty() || rig.status(table).state() != state;
+        steps++) {
+      assertThat(steps).as("steps until %s", state).isLessThan(5_000);
+      rig.step();
+    }
+  }
+
+  /** IBM i only: Oracle's reader holds its restart point for open work on any table. */
+  @Test
+  void aGapBehindAnotherTableLosesNoOpenTransactionOfANewOne() {
+    FakeTable added = database.create(new FakeTable("ADDED").keyed(DeclaredKey.Kind.PRIMARY));
+    insert(added, 1, 2, 3);
+    rig.restart("tables", "L.KEYED,L.KEYLESS").settle();
+    database.tables.remove(keyed.id);
+    rig.restart().settle();
+    otherWork(3_000);
+    int beforeOpenWork = database.log.size();
+    FakeDatabase.Work open = database.begin();
+    open.update(added, 1, 1);
+    insert(keyless, 4);
+    rig.settle();
+
+    database.create(keyed);
+    stepUntil(keyed, State.STREAMING);
+    rig.restart("tables", "L.KEYED,L.KEYLESS,L.ADDED");
+    stepUntil(added, State.COPYING);
+    database.purged = beforeOpenWork;
+    rig.settle();
+    open.rollback();
+
+    rig.runFor(300).assertEqual(keyed);
+    assertThat(rig.count(added).rows()).isEqualTo(3);
+    rig.assertEqual(added);
+  }
+
+  @Test
+  void aGapSomeWayAheadOfQuietTablesIsHealedByAReload() {
+    useSource(false);
+    rig.restart().settle();
+    long before = generation(keyed);
+    otherWork(130);
+    database.damaged = database.log.size();
+    insert(keyed, 4);
+    rig.runFor(1_200);
+    assertThat(rig.statuses(keyed.id))
+        .extracting(status -> status.generation() == null ? before : status.generation().number())
+        .as("generations, while the state went %s", states(keyed))
+        .anyMatch(number -> number > before);
+    rig.assertEqual(keyed);
+  }
+
+  private List<State> states(FakeTable table) {
+    List<State> states = new ArrayList<>();
+    for (var status : rig.statuses(table.id)) {
+      if (states.isEmpty() || states.get(states.size() - 1) != status.state()) {
+        states.add(status.state());
+      }
+    }
+    return states;
+  }
+
+  @Test
+  void aResyncThatIsSetWhileATableIsSuspendedIsServedOnceTheCauseHasPassed() {
+    rig.restart().settle();
+    long before = generation(keyed);
+    database.tables.remove(keyed.id);
+    rig.restart().settle();
+    rig.restart("table.L.KEYED.resync", "1").settle();
+    database.create(keyed);
+    rig.runFor(120).assertEqual(keyed);
+    assertThat(generation(keyed)).isGreaterThan(before);
+  }
+
+  @Test
+  void aWishToEmptyOutlastsAMissingGrant() {
+    rig.restart().settle();
+    database.tables.remove(keyed.id);
+    rig.restart("table.L.KEYED.resync", "1", "table.L.KEYED.resync.empty", "true").settle();
+    database.create(keyed);
+    rig.runFor(120).restart().runFor(10).assertEqual(keyed);
+    assertThat(rig.replica().target(keyed.id).emptied).as("emptied").isTrue();
+  }
+
+  @Test
+  void anOperatorsRequestOutlastsALostConnection() {
+    rig.restart().settle();
+    long before = generation(keyed);
+    database.commit(
+        work ->
+            database.log.add(
+                new LogEvent.Invalid(
+                    work.id,
+                    FakeDatabase.position(database.log.size() + 1),
+                    keyed.id,
+                    new Problem("tables", "A decimal is invalid.", "Mend the row."),
+                    false)));
+    rig.settle();
+    assertThat(halted(keyed)).contains("A decimal is invalid.");
+    rig.requests.add(new Request(keyed.id, Action.RELOAD, before, false, "mended", List.of()));
+    database.millis += 200;
+    rig.source.meanwhile =
+        () -> {
+          rig.source.meanwhile = () -> {};
+          throw SourceException.retriable(new Problem("host", "Connection reset.", ""), null);
+        };
+    rig.runFor(120).assertEqual(keyed);
+  }
+
+  @Test
+  void aRepairOfAnUnloggedRowLeavesTheCountRight() {
+    useSource(false);
+    rig.restart().settle();
+    keyed.slots.put(4L, keyed.row(4, 99));
+    keyed.history.put(database.log.size(), List.copyOf(keyed.slots.values()));
+    rig.requests.add(
+        new Request(keyed.id, Action.REPAIR, generation(keyed), false, "verify", List.of("0=.4")));
+    rig.runFor(120).assertEqual(keyed);
+    assertThat(rig.count(keyed).rows()).isEqualTo(4);
+  }
+}
