@@ -1,6 +1,5 @@
 package io.keyline.mssql.audit;
 
-
 import io.keyline.mssql.SqlServerSinkConnector;
 import io.keyline.mssql.suite.PipelineSuite;
 import io.keyline.mssql.suite.SourceTable;
