@@ -222,7 +222,9 @@ final class LogEngine implements AutoCloseable {
   }
 
   void dropped(TableId table) {
-    requests.dropped(table);
+    if (!tables.get(table).state().topic().dropped()) {
+      run.dropped.add(table);
+    }
   }
 
   boolean hasEndedTransaction() {
@@ -243,7 +245,10 @@ final class LogEngine implements AutoCloseable {
       lookup.closeIfUnused();
     }
     boolean busy = snapshotter.hasWorked() || batch.hasRows() || !stream.isAtHead();
-    return flush(!starting && !busy);
+    SourceBatch published = flush(!starting && !busy);
+    requests.forgetServed();
+    run.dropped.clear();
+    return published;
   }
 
   private void advance() {
@@ -298,6 +303,11 @@ final class LogEngine implements AutoCloseable {
 
   private SourceBatch flush(boolean idle) {
     publisher.buildRows(stream.latest());
+    if (!run.dropped.isEmpty()) {
+      // Connect's offset has passed the dropped record, so a heartbeat stores the news at once.
+      run.dropped.stream().filter(tables::has).forEach(requests::dropped);
+      heartbeatAt = 0;
+    }
     heartbeat();
     boolean ended = stream.hasEndedTransaction();
     boolean checkpoint = ended && stream.ahead() == null && checkpoints.isDue(stream.published());

@@ -23,7 +23,6 @@ import io.keyline.table.TableId;
 import java.util.Deque;
 import java.util.HashMap;
 import java.util.HashSet;
-import java.util.Iterator;
 import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
@@ -44,6 +43,7 @@ final class RequestHandler {
   private final TableStarter starter;
   private final BatchBuilder batch;
   private final Deque<Request> waiting;
+  private final Set<Request> served = new HashSet<>();
   private final Map<TableId, Long> repartitionedAt = new HashMap<>();
   private final Set<TableId> reloadedWhileKeysMove = new HashSet<>();
   private final long producerLagMillis;
@@ -83,22 +83,23 @@ final class RequestHandler {
    * @param reached how far the stream has read, or null while it is inside a batch of the log
    */
   void serve(@Nullable Position reached) {
-    for (Iterator<Request> each = waiting.iterator(); each.hasNext(); ) {
-      Request request = each.next();
+    for (Request request : waiting) {
       if (tables.has(request.table()) && (request.action() != Action.REPAIR || reached != null)) {
         CapturedTable table = tables.get(request.table());
-        long before = table.state().generation().number();
         if (request.action() == Action.REPAIR) {
           repair(table, request, requireNonNull(reached));
-        } else if (before <= request.generation()) {
+        } else if (table.state().generation().number() <= request.generation()) {
           reload(table, request);
         }
-        // One that has begun a reload stays for a turn, since a reconnect may yet undo that.
-        if (table.state().generation().number() == before) {
-          each.remove();
-        }
+        served.add(request);
       }
     }
+  }
+
+  /** Their records have been handed out. Until then a reconnect would undo what was done. */
+  void forgetServed() {
+    waiting.removeAll(served);
+    served.clear();
   }
 
   private void reload(CapturedTable table, Request request) {

@@ -2,7 +2,10 @@ package io.keyline.source.engine;
 
 import io.keyline.record.Sequence;
 import io.keyline.source.offset.SourceOffset;
+import io.keyline.table.TableId;
+import java.util.HashSet;
 import java.util.Map;
+import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -20,6 +23,9 @@ final class Run {
 
   /** The last offset that it has handed out, or else the one that it started from. */
   @Nullable Map<String, ?> offset;
+
+  /** The tables of which a transform has dropped a record, until an offset says so. */
+  final Set<TableId> dropped = new HashSet<>();
 
   /**
    * Starts from an offset.

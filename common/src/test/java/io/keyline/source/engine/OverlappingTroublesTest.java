@@ -11,8 +11,11 @@ import io.keyline.table.DeclaredKey;
 import io.keyline.table.Problem;
 import java.util.ArrayList;
 import java.util.List;
+import org.apache.kafka.connect.source.SourceRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
+import org.junit.jupiter.params.ParameterizedTest;
+import org.junit.jupiter.params.provider.ValueSource;
 
 /** Overlaps of healing, requests and gaps, under default settings. */
 class OverlappingTroublesTest extends RigTest {
@@ -143,13 +146,51 @@ class OverlappingTroublesTest extends RigTest {
     rig.settle();
     assertThat(halted(keyed)).contains("A decimal is invalid.");
     rig.requests.add(new Request(keyed.id, Action.RELOAD, before, false, "mended", List.of()));
+    loseTheConnectionOnce();
+    rig.runFor(120).assertEqual(keyed);
+  }
+
+  private void loseTheConnectionOnce() {
     database.millis += 200;
     rig.source.meanwhile =
         () -> {
           rig.source.meanwhile = () -> {};
           throw SourceException.retriable(new Problem("host", "Connection reset.", ""), null);
         };
-    rig.runFor(120).assertEqual(keyed);
+  }
+
+  @Test
+  void aRepairOutlastsALostConnection() {
+    rig.restart().settle();
+    rig.requests.add(
+        new Request(keyed.id, Action.REPAIR, generation(keyed), false, "verify", List.of("0=.2")));
+    loseTheConnectionOnce();
+    assertThat(rig.runFor(30).operations(keyed)).isEqualTo("SSSS");
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aRecordThatATransformDroppedIsToldAfterAReconnectOrARestart(boolean restarts) {
+    rig.restart("transforms", "filter").settle();
+    database.commit(work -> work.update(keyed, 1, 1));
+    for (boolean dropped = false; !dropped; ) {
+      for (SourceRecord record : rig.poll().records()) {
+        if (Rig.control(record) == null) {
+          dropped = true;
+          rig.acknowledged.put(record.sourcePartition(), record.sourceOffset());
+          rig.deliveries.acknowledged(record, null);
+        } else {
+          rig.send(record);
+        }
+      }
+    }
+    if (restarts) {
+      rig.step();
+      rig.restart();
+    } else {
+      loseTheConnectionOnce();
+    }
+    assertThat(rig.runFor(30).count(keyed).dropped()).isTrue();
   }
 
   @Test
