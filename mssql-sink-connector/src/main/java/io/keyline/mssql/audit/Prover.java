@@ -130,6 +130,7 @@ final class Prover {
     TableWriter writer = tables.writer(table);
     if (row.shadowed()) {
       boolean counted = audit.rows instanceof RowCheck.Equal;
+      ties.shadowCounted(table, row.generation(), audit.missesRows());
       boolean lacksTopic =
           !counted && !progress.hasTopic(table) && current.status().rowsCopied() > 0;
       boolean whole =

@@ -299,11 +299,12 @@ public final class Committer {
     Stream<Loss> losses =
         partitions.stream().map(partition -> partition.notes().loss()).filter(Objects::nonNull);
     if ((partitions.isEmpty() && status.status().rowsCopied() > 0)
-        || !row.hasWholeShadow(losses, false)) {
+        || ties.wasCountedShort(table, row.generation())
+        || !row.hasWholeShadow(losses, false)
+        || !writer.swap(transaction, status)) {
       ties.reloadIsBroken(table, row.generation());
       return false;
     }
-    writer.swap(transaction, status);
     return true;
   }
 

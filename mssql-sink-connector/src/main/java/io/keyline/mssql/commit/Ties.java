@@ -35,6 +35,9 @@ public final class Ties {
   /** The generation of each table's reload that may lack rows, and so is never swapped in. */
   private final Map<SourceTableId, Long> brokenReloads = new HashMap<>();
 
+  /** The same for shadows that a count has found short, whose tables may yet be tied. */
+  private final Map<SourceTableId, Long> shortShadows = new HashMap<>();
+
   private ForeignKeys keys = ForeignKeys.NONE;
   private List<TargetCatalog.ForeignKey> catalog = List.of();
   private long readAt;
@@ -67,6 +70,15 @@ public final class Ties {
 
   void reloadIsBroken(SourceTableId table, long generation) {
     brokenReloads.put(table, generation);
+  }
+
+  /** Takes the outcome of a shadow's latest count. */
+  public void shadowCounted(SourceTableId table, long generation, boolean isShort) {
+    shortShadows.compute(table, (same, before) -> isShort ? generation : null);
+  }
+
+  boolean wasCountedShort(SourceTableId table, long generation) {
+    return Long.valueOf(generation).equals(shortShadows.get(table));
   }
 
   /** Whether a table that has come to that generation waits for another reload. */

@@ -52,8 +52,10 @@ public final class LoadFinisher {
   /**
    * Ends a reload: makes the live table equal to the shadow. The row is locked last, so that a long
    * swap keeps nobody from reading {@code keyline_tables}.
+   *
+   * @return false if the shadow has lost a column, so that the table needs another reload
    */
-  public void swap(TargetConnection target, long generation, RecordLayout layout)
+  public boolean swap(TargetConnection target, long generation, RecordLayout layout)
       throws SQLException, UnwritableTableException, StaleStateException {
     TableRow row = target.status().find(id()).orElse(null);
     if (row == null
@@ -73,6 +75,13 @@ public final class LoadFinisher {
             ? shaper.create(target, tableConfig.target(), layout, !others.isEmpty(), others)
             : shaper.diff(
                 target, name, layout, row.created() || others.stream().anyMatch(TableRow::created));
+    String lost = shadow.lostColumn(target, live, row.load());
+    if (lost != null) {
+      LOG.warn("{} -> {}: {}", sourceId, tableConfig.target(), lost);
+      TableRow now = lockReloading(target, generation);
+      target.status().save(now.with(now.created(), now.written(), true, lost, now.load()), false);
+      return false;
+    }
     // A truncate would block readers that use row versions.
     List<String> emptying =
         live.needsEmptyTable() ? List.of(shaper.empty(target, live, false)) : List.of();
@@ -88,10 +97,7 @@ public final class LoadFinisher {
     }
     target.session().run(new SwapSql(live, filled).statements(tableConfig));
     shadow.discard(target);
-    TableRow now = target.status().lockOwn(id());
-    if (now.generation() != generation || !now.shadowed()) {
-      throw new StaleStateException("The reload is no longer under way");
-    }
+    TableRow now = lockReloading(target, generation);
     target
         .status()
         .save(
@@ -106,6 +112,16 @@ public final class LoadFinisher {
         "{} -> {}: the reload has ended, and readers see the new rows",
         sourceId,
         tableConfig.target());
+    return true;
+  }
+
+  private TableRow lockReloading(TargetConnection target, long generation)
+      throws SQLException, StaleStateException {
+    TableRow row = target.status().lockOwn(id());
+    if (row.generation() != generation || !row.shadowed()) {
+      throw new StaleStateException("The reload is no longer under way");
+    }
+    return row;
   }
 
   /** Clears the columns that records used to fill, and that the source now keeps to itself. */

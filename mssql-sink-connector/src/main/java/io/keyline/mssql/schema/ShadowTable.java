@@ -6,8 +6,11 @@ import io.keyline.mssql.error.UnwritableTableException;
 import io.keyline.mssql.jdbc.SqlErrors;
 import io.keyline.mssql.record.SourceTableId;
 import io.keyline.mssql.sql.TableName;
+import io.keyline.mssql.sql.TargetTable;
+import io.keyline.mssql.state.LoadState;
 import io.keyline.mssql.state.StatusStore;
 import io.keyline.mssql.state.TargetConnection;
+import io.keyline.mssql.value.ColumnMapping;
 import io.keyline.record.RecordLayout;
 import java.sql.SQLException;
 import java.util.ArrayList;
@@ -103,6 +106,28 @@ public final class ShadowTable {
       statements.add("SELECT COUNT(*) FROM " + name);
     }
     return statements;
+  }
+
+  /** Why it may not be swapped in, if it lacks a column that records have filled; or null. */
+  @Nullable String lostColumn(TargetConnection target, SchemaDiff live, LoadState load)
+      throws SQLException {
+    if (!load.hasShadow() || !target.catalog().exists(name)) {
+      return null;
+    }
+    TargetTable filled = target.catalog().read(name);
+    return live.mappings().stream()
+        .filter(mapping -> !mapping.isSource() && !mapping.isDeleteMark())
+        .map(ColumnMapping::target)
+        .filter(column -> load.columns().contains(column) && filled.column(column).isEmpty())
+        .findFirst()
+        .map(
+            column ->
+                "The column "
+                    + column
+                    + " was dropped or renamed in "
+                    + name
+                    + ", so the reloaded rows lack its values.")
+        .orElse(null);
   }
 
   /** Drops it, or empties one that a DBA has made. */

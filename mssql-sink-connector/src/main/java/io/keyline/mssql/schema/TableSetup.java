@@ -306,11 +306,13 @@ public final class TableSetup {
       TargetConnection target, TableRow row, SchemaDiff live, GenerationStep step)
       throws SQLException {
     LoadState load = row.load();
-    String unfilled =
-        step == GenerationStep.NONE && !row.shadowed() && row.written()
-            ? unfilled(live, load)
-            : null;
-    boolean warns = unfilled != null && !target.catalog().isEmpty(live.table().name());
+    String unfilled = null;
+    if (step == GenerationStep.NONE && row.written()) {
+      unfilled = row.shadowed() ? shadow.lostColumn(target, live, load) : unfilled(live, load);
+    }
+    boolean warns =
+        unfilled != null
+            && !target.catalog().isEmpty(row.shadowed() ? shadow.name() : live.table().name());
     Set<String> columns = new LinkedHashSet<>(load.columns());
     columns.removeIf(column -> live.table().column(column).isEmpty());
     // Within a generation, a replay may bring an older layout, which leaves no column for good.

@@ -89,19 +89,21 @@ public final class StatusWriter {
     return known;
   }
 
-  /** Swaps the shadow of a status's reload in, within this transaction. */
-  public void swap(TargetTransaction transaction, Announcement announcement)
+  /** Swaps the shadow of a status's reload in, within this transaction. Says whether it could. */
+  public boolean swap(TargetTransaction transaction, Announcement announcement)
       throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
     transaction.pending().send();
     try {
       transaction.onRollback(view::forget);
-      view.setup
-          .finisher()
-          .swap(
-              transaction.target(),
-              announcement.generation(),
-              requireNonNull(announcement.status().layout()));
+      boolean swapped =
+          view.setup
+              .finisher()
+              .swap(
+                  transaction.target(),
+                  announcement.generation(),
+                  requireNonNull(announcement.status().layout()));
       view.forget();
+      return swapped;
     } catch (SQLException e) {
       throw view.explain(transaction, e, null);
     }

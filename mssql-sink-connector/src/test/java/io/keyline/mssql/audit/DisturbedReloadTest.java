@@ -101,6 +101,45 @@ class DisturbedReloadTest extends PipelineSuite {
     assertHealsUnseen();
   }
 
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aShadowThatHasLostAColumnIsNotSwappedIn(boolean rowsFollow) {
+    load("plain");
+    orders.reload(false).copy(1, "new 1").copy(2, "new 2");
+    if (!rowsFollow) {
+      orders.copy(3, "new 3");
+    }
+    checkpoints(1);
+    if (!rowsFollow) {
+      orders.announce();
+      source.watermark();
+      apply();
+    }
+    run("ALTER TABLE " + shadow() + " DROP COLUMN NAME");
+    if (rowsFollow) {
+      orders.copy(3, "new 3").announce();
+    }
+    assertHealsUnseen();
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"DELETE FROM %s WHERE ID = 1", "ALTER TABLE %s DROP COLUMN NAME"})
+  void aForeignKeyThatIsAddedInMidReloadGetsNoDamagedShadowSwappedIn(String damage) {
+    load("plain");
+    lines = source.table("LINES", "*ID int32", "ORD int32").copy(1, null).announce();
+    orders.reload(false).copy(1, "new 1").copy(2, "new 2").copy(3, "new 3");
+    checkpoints(1);
+    orders.announce();
+    source.watermark();
+    apply();
+    run(damage.formatted(shadow()));
+    if (damage.startsWith("DELETE")) {
+      checkpoints(1);
+    }
+    run("ALTER TABLE $.LINES ADD CONSTRAINT fk FOREIGN KEY (ORD) REFERENCES $.ZORDERS (ID)");
+    assertHealsUnseen();
+  }
+
   @Test
   void aLossThatWasHealedLongAgoDoesNotHoldALaterReload() {
     load("plain");
