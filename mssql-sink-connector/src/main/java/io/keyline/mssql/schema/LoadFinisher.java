@@ -75,7 +75,7 @@ public final class LoadFinisher {
             ? shaper.create(target, tableConfig.target(), layout, !others.isEmpty(), others)
             : shaper.diff(
                 target, name, layout, row.created() || others.stream().anyMatch(TableRow::created));
-    String lost = shadow.lostColumn(target, live, row.load());
+    String lost = row.load().hasShadow() ? shadow.lostColumn(filled, live, row.load()) : null;
     if (lost != null) {
       LOG.warn("{} -> {}: {}", sourceId, tableConfig.target(), lost);
       TableRow now = lockReloading(target, generation);

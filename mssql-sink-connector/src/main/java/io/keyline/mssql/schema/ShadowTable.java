@@ -111,10 +111,13 @@ public final class ShadowTable {
   /** Why it may not be swapped in, if it lacks a column that records have filled; or null. */
   @Nullable String lostColumn(TargetConnection target, SchemaDiff live, LoadState load)
       throws SQLException {
-    if (!load.hasShadow() || !target.catalog().exists(name)) {
-      return null;
-    }
-    TargetTable filled = target.catalog().read(name);
+    return load.hasShadow() && target.catalog().exists(name)
+        ? lostColumn(target.catalog().read(name), live, load)
+        : null;
+  }
+
+  /** The same for a shadow whose definition has been read. */
+  @Nullable String lostColumn(TargetTable filled, SchemaDiff live, LoadState load) {
     return live.mappings().stream()
         .filter(mapping -> !mapping.isSource() && !mapping.isDeleteMark())
         .map(ColumnMapping::target)
