@@ -67,6 +67,7 @@ public final class Auditor {
   private final RowCounts counts;
   private final Prover prover;
   private final Witness witness;
+  private final StaleReports staleReports;
   private final Map<Long, TableAudit> audits = new HashMap<>();
   private final Map<SourceLog, Long> reachedTimes = new HashMap<>();
   private final Map<SourceLog, List<TableWriter>> fine = new HashMap<>();
@@ -96,6 +97,8 @@ public final class Auditor {
     this.gating = gating;
     this.tables = tables;
     this.witness = witness;
+    this.staleReports =
+        new StaleReports(settings, assignment, ends, control, gating, ties, tables, witness);
     this.reloads = reloads;
     this.counts = new RowCounts(clock);
     this.prover = new Prover(control, gating, ties, tables, counts);
@@ -137,13 +140,13 @@ public final class Auditor {
     counts.beginAudit();
     target.session().waitForLocks(LOCK_WAIT_MILLIS);
     List<TableReport> all = target.verdicts().all(List.of());
-    List<TableReport> overcome = all.stream().filter(witness::hasOvercomeItsProblem).toList();
+    List<TableReport> overcome = all.stream().filter(staleReports::hasOvercomeItsProblem).toList();
     for (TableReport report : overcome) {
       target.status().resumed(report.row());
     }
     all = overcome.isEmpty() ? all : target.verdicts().all(List.of());
     List<TableReport> own = all.stream().filter(witness::judges).toList();
-    witness.findUnappliedStatuses(all);
+    staleReports.findUnappliedStatuses(all);
     witness.missingTopics().look(target, own, now);
     TableProgress progress =
         new TableProgress(target, assignment, ends.copy().keySet(), settings.isOnlyTask());

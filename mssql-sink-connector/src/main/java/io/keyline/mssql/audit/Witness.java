@@ -1,8 +1,6 @@
 package io.keyline.mssql.audit;
 
 import static java.util.Objects.requireNonNullElse;
-import static java.util.stream.Collectors.toMap;
-import static java.util.stream.Collectors.toSet;
 
 import io.keyline.mssql.commit.Gating;
 import io.keyline.mssql.commit.Ties;
@@ -19,7 +17,6 @@ import io.keyline.mssql.partition.LossFinder;
 import io.keyline.mssql.partition.Partition;
 import io.keyline.mssql.partition.RequiredEnds;
 import io.keyline.mssql.record.SourceTableId;
-import io.keyline.mssql.schema.TableSetup;
 import io.keyline.mssql.state.PartitionNotes;
 import io.keyline.mssql.state.TableReport;
 import io.keyline.mssql.state.TableRow;
@@ -30,15 +27,12 @@ import io.keyline.mssql.value.SourceColumn;
 import io.keyline.mssql.write.Standing;
 import io.keyline.mssql.write.Tables;
 import io.keyline.record.ControlMessage.State;
-import io.keyline.record.ControlMessage.TableStatus;
 import io.keyline.record.ControlMessage.Watermark;
 import io.keyline.record.Names;
 import io.keyline.record.RecordLayout;
 import io.keyline.record.Sender;
 import io.keyline.record.TechnicalField;
-import io.keyline.setting.Keywords;
 import java.util.List;
-import java.util.Map;
 import java.util.Set;
 import java.util.TreeSet;
 import java.util.function.LongSupplier;
@@ -126,43 +120,13 @@ public final class Witness {
                             .anyMatch(partition -> partition.name().partition() == 0));
   }
 
-  /**
-   * Whether the table was stopped at one of this task's partitions, and nothing is left to stop at.
-   */
-  boolean hasOvercomeItsProblem(TableReport report) {
-    SourceTableId table = report.row().sourceId();
-    if (report.sinkProblem() == null
-        || !report.connector().equals(settings.connector())
-        || control.unapplied().contains(table)
-        || !ends.areKnown()
-        || !ends.controlIsRead(table.prefix())) {
-      return false;
-    }
-    Standing standing = tables.standing(table);
-    if (standing.canWrite() && ties.awaitsReload(table, report.row().generation())) {
-      // Its reload has come as far as the swap.
-      return true;
-    }
-    boolean tried =
-        gating.isOn(table.prefix()) ? standing instanceof Standing.InStep : standing.canWrite();
-    return tried
-        && !ties.keys().ties(table)
-        && !report.row().shadowed()
-        && assignment.all().stream()
-            .anyMatch(
-                partition ->
-                    partition.id() == report.row().problemAt()
-                        && partition.waiting() == 0
-                        && !partition.awaitsRecords());
-  }
-
   /** Whether the sink reads the table's topic and writes it to this row's target. */
   boolean isWritten(TableReport report) {
     return isRead(report.row().sourceId())
         && tables.writer(report.row().sourceId()).id() == report.row().id();
   }
 
-  private boolean isRead(SourceTableId table) {
+  boolean isRead(SourceTableId table) {
     return !control.tables().containsKey(table)
         || subscription.includes(Names.topic(table.prefix(), table.table()))
         || assignment.topics().stream().anyMatch(topic -> topic.sourceId().equals(table));
@@ -185,42 +149,6 @@ public final class Witness {
         && current.status().state() == State.STREAMING
         && !control.unapplied().contains(table)
         && !tables.writer(table).isShadowed();
-  }
-
-  /** Has statuses applied again that the target lacks, as after a restore or a new target. */
-  void findUnappliedStatuses(List<TableReport> all) {
-    Map<Long, TableReport> byId =
-        all.stream().collect(toMap(report -> report.row().id(), report -> report));
-    Set<SourceTableId> written =
-        all.stream()
-            .filter(report -> report.row().claims())
-            .map(report -> report.row().sourceId())
-            .collect(toSet());
-    control
-        .tables()
-        .forEach(
-            (table, news) -> {
-              Announcement current = news.current();
-              TableReport report = byId.get(tables.writer(table).id());
-              boolean anothers =
-                  !isRead(table)
-                      && written.contains(table)
-                      && (report == null || !report.connector().equals(settings.connector()));
-              if (current != null && !anothers && (report == null || differs(report, current))) {
-                tables.writer(table).forget();
-                control.unapplied().add(table);
-              }
-            });
-  }
-
-  private boolean differs(TableReport report, Announcement current) {
-    TableStatus status = current.status();
-    return !TableSetup.isStrangers(report.row(), status.sender(), status.generation())
-        && (!report.sourceState().equals(Keywords.word(status.state()))
-            || (isRead(current.sourceId())
-                && ties.mayEnterAlone(current.sourceId(), current.generation())
-                && report.sinkProblem() == null
-                && current.generation() > report.row().generation()));
   }
 
   Evidence gather(TableReport report, TableAudit audit, TableProgress progress, long now) {
