@@ -11,7 +11,9 @@ import io.keyline.mssql.config.SinkSettings;
 import io.keyline.mssql.control.ControlState;
 import io.keyline.mssql.control.SourceLog;
 import io.keyline.mssql.jdbc.RoundTrip;
+import io.keyline.mssql.jdbc.Step;
 import io.keyline.mssql.partition.Assignment;
+import io.keyline.mssql.partition.Fence;
 import io.keyline.mssql.partition.RequiredEnds;
 import io.keyline.mssql.record.SourceTableId;
 import io.keyline.mssql.state.TableReport;
@@ -29,7 +31,6 @@ import java.time.Clock;
 import java.time.Instant;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.LinkedHashMap;
 import java.util.List;
 import java.util.Map;
@@ -58,28 +59,27 @@ public final class Auditor {
 
   private final SinkSettings settings;
   private final Assignment assignment;
+  private final Fence fence;
   private final RequiredEnds ends;
   private final ControlState control;
   private final Checkpoints checkpoints;
   private final Gating gating;
   private final Tables tables;
   private final Reloads reloads;
+  private final AsOfTimes asOf;
   private final RowCounts counts;
   private final Prover prover;
   private final Witness witness;
   private final StaleReports staleReports;
   private final Map<Long, TableAudit> audits = new HashMap<>();
-  private final Map<SourceLog, Long> reachedTimes = new HashMap<>();
-  private final Map<SourceLog, List<TableWriter>> fine = new HashMap<>();
-  private final Set<SourceLog> moved = new HashSet<>();
   private List<Long> judged = List.of();
   private long auditedAt;
-  private long advancedAt;
   private boolean wanted;
 
   public Auditor(
       SinkSettings settings,
       Assignment assignment,
+      Fence fence,
       RequiredEnds ends,
       ControlState control,
       Checkpoints checkpoints,
@@ -88,9 +88,11 @@ public final class Auditor {
       Tables tables,
       Witness witness,
       Reloads reloads,
+      AsOfTimes asOf,
       Clock clock) {
     this.settings = settings;
     this.assignment = assignment;
+    this.fence = fence;
     this.ends = ends;
     this.control = control;
     this.checkpoints = checkpoints;
@@ -100,6 +102,7 @@ public final class Auditor {
     this.staleReports =
         new StaleReports(settings, assignment, ends, control, gating, ties, tables, witness);
     this.reloads = reloads;
+    this.asOf = asOf;
     this.counts = new RowCounts(clock);
     this.prover = new Prover(control, gating, ties, tables, counts);
     this.auditedAt = clock.millis();
@@ -144,9 +147,11 @@ public final class Auditor {
     for (TableReport report : overcome) {
       target.status().resumed(report.row());
     }
-    all = overcome.isEmpty() ? all : target.verdicts().all(List.of());
+    if (!overcome.isEmpty()) {
+      fence.commit(target);
+      all = target.verdicts().all(List.of());
+    }
     List<TableReport> own = all.stream().filter(witness::judges).toList();
-    staleReports.findUnappliedStatuses(all);
     witness.missingTopics().look(target, own, now);
     TableProgress progress =
         new TableProgress(target, assignment, ends.copy().keySet(), settings.isOnlyTask());
@@ -155,13 +160,22 @@ public final class Auditor {
             .filter(report -> report.row().claims() && !isRemoved(report))
             .collect(groupingBy(report -> report.target().id(), counting()));
     own.forEach(report -> auditOf(report).enter(report.row()));
-    Set<Long> reached = new HashSet<>();
+    List<Counts> counted = new ArrayList<>();
     for (SourceLog log : control.logs()) {
       Checkpoint checkpoint = checkpoints.of(log);
       if (checkpoint != null && (!gating.isOn(log.prefix()) || isReached(log))) {
-        prove(target, log, checkpoint, own, sourcesByTarget, progress, reached, now);
+        counted.add(count(target, log, checkpoint, own, sourcesByTarget, progress));
       }
     }
+    TableProgress after =
+        settings.isOnlyTask() || counted.isEmpty()
+            ? progress
+            : new TableProgress(target, assignment, ends.copy().keySet(), false);
+    // Nothing may be concluded from a target that a successor has moved on.
+    fence.commit(target);
+    staleReports.findUnappliedStatuses(all);
+    Map<Long, Long> reached = new HashMap<>();
+    counted.forEach(each -> reached.putAll(prove(each, progress, after, now)));
     store(target, all, own, progress, reached, now);
     judged = own.stream().map(report -> report.row().id()).toList();
     reloads.flush();
@@ -177,15 +191,21 @@ public final class Auditor {
     return audits.computeIfAbsent(report.row().id(), absent -> new TableAudit());
   }
 
-  private void prove(
+  /**
+   * The rows of the tables that have reached a checkpoint.
+   *
+   * @param waits whether others may still reach it
+   */
+  private record Counts(
+      SourceLog log, Checkpoint checkpoint, Map<TableReport, OptionalLong> rows, boolean waits) {}
+
+  private Counts count(
       TargetConnection target,
       SourceLog log,
       Checkpoint checkpoint,
       List<TableReport> own,
       Map<Long, Long> sourcesByTarget,
-      TableProgress progress,
-      Set<Long> reached,
-      long now)
+      TableProgress progress)
       throws SQLException {
     Map<TableReport, OptionalLong> counted = new LinkedHashMap<>();
     boolean waits = false;
@@ -207,26 +227,30 @@ public final class Auditor {
         }
       }
     }
-    TableProgress after =
-        settings.isOnlyTask()
-            ? progress
-            : new TableProgress(target, assignment, ends.copy().keySet(), false);
-    counted.forEach(
-        (report, rows) -> {
-          TableAudit audit = auditOf(report);
-          prover.note(
-              audit,
-              report,
-              checkpoint,
-              progress.isSameFor(report.row().sourceId(), after) ? rows : OptionalLong.empty(),
-              now);
-          prover.finishLoad(audit, report, checkpoint, progress);
-          reached.add(report.row().id());
-        });
-    reachedTimes.put(log, checkpoint.watermark().time());
-    if (gating.isOn(log.prefix()) || !waits || now - checkpoint.takenAt() >= PATIENCE_MILLIS) {
-      checkpoints.done(log);
+    return new Counts(log, checkpoint, counted, waits);
+  }
+
+  /** Gives the source's time that each counted table has reached, by the id of its row. */
+  private Map<Long, Long> prove(
+      Counts counted, TableProgress before, TableProgress after, long now) {
+    Checkpoint checkpoint = counted.checkpoint();
+    Map<Long, Long> reached = new HashMap<>();
+    counted
+        .rows()
+        .forEach(
+            (report, rows) -> {
+              TableAudit audit = auditOf(report);
+              boolean stood = before.isSameFor(report.row().sourceId(), after);
+              prover.note(audit, report, checkpoint, stood ? rows : OptionalLong.empty(), now);
+              prover.finishLoad(audit, report, checkpoint, before);
+              reached.put(report.row().id(), checkpoint.watermark().time());
+            });
+    if (gating.isOn(counted.log().prefix())
+        || !counted.waits()
+        || now - checkpoint.takenAt() >= PATIENCE_MILLIS) {
+      checkpoints.done(counted.log());
     }
+    return reached;
   }
 
   private void store(
@@ -234,7 +258,7 @@ public final class Auditor {
       List<TableReport> all,
       List<TableReport> own,
       TableProgress progress,
-      Set<Long> reached,
+      Map<Long, Long> reached,
       long now)
       throws SQLException {
     Set<SourceTableId> written =
@@ -243,9 +267,10 @@ public final class Auditor {
             .map(report -> report.row().sourceId())
             .collect(toSet());
     RoundTrip changes = new RoundTrip(target.session());
-    Map<SourceLog, List<Long>> whole = new HashMap<>();
+    Map<SourceLog, List<TableWriter>> fine = new HashMap<>();
+    Map<Long, List<TableWriter>> whole = new HashMap<>();
     Map<Long, List<Long>> readUpTo = new HashMap<>();
-    fine.clear();
+    asOf.follow(fine);
     for (TableReport report : own) {
       TableRow row = report.row();
       TableAudit audit = auditOf(report);
@@ -264,10 +289,12 @@ public final class Auditor {
       Verdict verdict = judge(target, changes, report, audit, evidence, now);
       SourceLog log = witness.logOf(report);
       if (log != null && verdict.kind() == Kind.OK) {
-        fine.computeIfAbsent(log, absent -> new ArrayList<>()).add(tables.writer(row.sourceId()));
-        if (reached.contains(row.id())) {
-          whole.computeIfAbsent(log, absent -> new ArrayList<>()).add(row.id());
-          tables.writer(row.sourceId()).metrics().wholeAsOf(reachedTimes.getOrDefault(log, 0L));
+        TableWriter writer = tables.writer(row.sourceId());
+        fine.computeIfAbsent(log, absent -> new ArrayList<>()).add(writer);
+        Long time = reached.get(row.id());
+        if (time != null) {
+          whole.computeIfAbsent(time, absent -> new ArrayList<>()).add(writer);
+          writer.metrics().wholeAsOf(time);
         }
       }
       Heartbeat beat =
@@ -279,13 +306,12 @@ public final class Auditor {
       }
     }
     changes.run();
-    for (Map.Entry<SourceLog, List<Long>> each : whole.entrySet()) {
-      target.verdicts().wholeAsOf(each.getValue(), reachedTimes.getOrDefault(each.getKey(), 0L));
-    }
     for (Map.Entry<Long, List<Long>> each : readUpTo.entrySet()) {
       target.verdicts().sourceReadUpTo(each.getValue(), each.getKey());
     }
-    target.session().commit();
+    List<Step> times = new ArrayList<>();
+    whole.forEach((time, writers) -> times.addAll(AsOfTimes.steps(target, writers, time)));
+    fence.commit(target, times);
   }
 
   /** Decides, asks for a reload where one is due, and adds what has changed to the round trip. */
@@ -334,42 +360,10 @@ public final class Auditor {
     return verdict;
   }
 
-  /** A log's tables that are in step have come to that time of the source. */
-  public void committed(SourceLog log, long time) {
-    if (time > 0) {
-      reachedTimes.merge(log, time, Math::max);
-      moved.add(log);
-    }
-  }
-
-  /**
-   * Whether {@link #advance} is due. It writes a row for each table, so many tables make it rarer.
-   */
-  public boolean canAdvance(long now) {
-    return !moved.isEmpty()
-        && now - advancedAt >= Math.max(RETRY_MILLIS, MILLIS_PER_TABLE * judged.size());
-  }
-
-  /** Moves {@code as_of} on between checkpoints. */
-  public void advance(TargetConnection target, long now) throws SQLException {
-    advancedAt = now;
-    for (SourceLog log : moved) {
-      long time = reachedTimes.getOrDefault(log, 0L);
-      List<TableWriter> inStep =
-          fine.getOrDefault(log, List.of()).stream()
-              .filter(writer -> witness.followsLog(writer.sourceId()))
-              .toList();
-      target.verdicts().wholeAsOf(inStep.stream().map(TableWriter::id).toList(), time);
-      inStep.forEach(writer -> writer.metrics().wholeAsOf(time));
-    }
-    target.session().commit();
-    moved.clear();
-  }
-
   /** Says that nobody watches these tables any longer. */
   public void leave(TargetConnection target, Verdict verdict) throws SQLException {
     target.verdicts().withdraw(judged, verdict);
-    target.session().commit();
+    fence.commit(target);
   }
 
   public boolean hasJudged() {

@@ -76,12 +76,11 @@ public final class Committer {
     /** The offset from which a restart has to read that control partition again. */
     long resumeOffset(Partition control);
 
-    /**
-     * The tables that are in step stand at the log's new cut.
-     *
-     * @param time the source's time that they have reached, or 0
-     */
-    void committed(SourceLog log, long time);
+    /** The tables that are in step come to that time of the source if the transaction commits. */
+    void committing(TargetTransaction transaction, SourceLog log, long time, long now);
+
+    /** They have come to it with no need of a transaction. */
+    void reached(SourceLog log, long time);
   }
 
   public Committer(
@@ -208,7 +207,7 @@ public final class Committer {
       }
       truncate(transaction, working);
       if (!working.open || working.point.isStateOfTheSource()) {
-        commit(transaction, working);
+        commit(transaction, working, now);
         return true;
       }
       if (!planner.extend(working)) {
@@ -315,7 +314,7 @@ public final class Committer {
         .toList();
   }
 
-  private void commit(TargetTransaction transaction, UnitOfWork working)
+  private void commit(TargetTransaction transaction, UnitOfWork working, long now)
       throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
     SourceLog log = working.log;
     Sequence cut = working.point.cut();
@@ -330,6 +329,10 @@ public final class Committer {
       }
     }
     CommitPosition floor = whole ? working.point.reached() : working.point.floor();
+    Watermark newest = log.watermark();
+    long time =
+        newest != null && newest.sequence().equals(cut) ? newest.time() : working.commitTime;
+    boolean hasTime = whole && time > 0;
     if (working.open) {
       working.restoreKeys(transaction);
       working.current = null;
@@ -342,20 +345,18 @@ public final class Committer {
               working.replays.setBack().stream().map(table -> tables.writer(table).id()).toList(),
               Verdict.Kind.BEHIND.because("An unfinished replay has set some of its rows back."));
       storeCut(transaction, log, control.encode(log, cut, floor));
+      if (hasTime) {
+        listener.committing(transaction, log, time, now);
+      }
       transaction.sendAndCommit();
+    } else if (hasTime && cut.isAfter(log.committed())) {
+      listener.reached(log, time);
     }
-    boolean moved = working.open || cut.isAfter(log.committed());
     control.committed(log, cut, floor, whole);
     rejoining.forEach(table -> tables.change(table, Standing::caughtUp));
     planner.committed(working);
     recovery.committed(working);
     abandon();
-    Watermark newest = log.watermark();
-    if (whole && moved) {
-      listener.committed(
-          log,
-          newest != null && newest.sequence().equals(cut) ? newest.time() : working.commitTime);
-    }
   }
 
   /** A table must not read as ok in the commit that first shows it with records missing. */

@@ -246,7 +246,8 @@ public final class Pipeline implements AutoCloseable {
   private boolean attempt(Work work) {
     try {
       if (transaction == null) {
-        transaction = new TargetTransaction(TargetConnection.open(settings), steps.deadLetters);
+        transaction =
+            new TargetTransaction(TargetConnection.open(settings), steps.fence, steps.deadLetters);
       }
       TargetTransaction open = transaction;
       try {
@@ -318,7 +319,7 @@ public final class Pipeline implements AutoCloseable {
 
   /** Takes the verdicts back, since nobody renews them from now on. */
   private void leave() {
-    if (!steps.auditor.hasJudged() || failingSince != 0) {
+    if (!steps.auditor.hasJudged() || !steps.fence.isHeld() || failingSince != 0) {
       return;
     }
     Verdict verdict =

@@ -1,5 +1,6 @@
 package io.keyline.mssql.consume;
 
+import io.keyline.mssql.audit.AsOfTimes;
 import io.keyline.mssql.audit.Auditor;
 import io.keyline.mssql.audit.Checkpoints;
 import io.keyline.mssql.audit.Reloads;
@@ -17,6 +18,7 @@ import io.keyline.mssql.control.SourceLog;
 import io.keyline.mssql.jdbc.RoundTrip;
 import io.keyline.mssql.jdbc.SqlErrors;
 import io.keyline.mssql.partition.Assignment;
+import io.keyline.mssql.partition.Fence;
 import io.keyline.mssql.partition.KafkaLog;
 import io.keyline.mssql.partition.LossFinder;
 import io.keyline.mssql.partition.Partition;
@@ -51,6 +53,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
   private static final long STORE_IDLE_MILLIS = 5_000;
 
   final Assignment assignment;
+  final Fence fence;
   final RequiredEnds ends;
   final ControlState control = new ControlState();
   final ControlReader controlReader;
@@ -66,6 +69,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
   private final TableApplier applier;
   private final StatusApplier statuses;
   private final Checkpoints checkpoints;
+  private final AsOfTimes asOf;
   private long storedIdleAt;
   private long lookedAt;
 
@@ -78,10 +82,11 @@ final class Steps implements Committer.Listener, AutoCloseable {
     Subscription subscription = new Subscription(settings);
     targets = settings.tables();
     assignment = new Assignment(context, settings.connector());
+    fence = new Fence(assignment);
     ends = new RequiredEnds(assignment, subscription, settings.isOnlyTask());
     deadLetters =
         new DeadLetters(settings.hasDeadLetterTopic() ? context.errantRecordReporter() : null);
-    tables = new Tables(settings, deadLetters, background);
+    tables = new Tables(settings, fence, deadLetters, background);
     losses =
         new LossFinder(
             settings,
@@ -121,10 +126,12 @@ final class Steps implements Committer.Listener, AutoCloseable {
             tables,
             committer::waitingSince,
             clock.millis());
+    asOf = new AsOfTimes(witness, fence);
     auditor =
         new Auditor(
             settings,
             assignment,
+            fence,
             ends,
             control,
             checkpoints,
@@ -133,6 +140,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
             tables,
             witness,
             new Reloads(line),
+            asOf,
             clock);
   }
 
@@ -160,7 +168,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
         || tables.anyToWake(now)
         || statuses.hasWork()
         || auditor.isDue(now)
-        || auditor.canAdvance(now)
+        || asOf.isDue(committer.hasWork(), now)
         || assignment.all().stream().anyMatch(Partition::needsOwnTransaction)
         || (now - storedIdleAt >= STORE_IDLE_MILLIS
             && assignment.all().stream()
@@ -212,6 +220,10 @@ final class Steps implements Committer.Listener, AutoCloseable {
     boolean more = true;
     for (int turns = 0; more && turns < TRANSACTIONS_IN_A_CALL; turns++) {
       if (!committer.isOpen()) {
+        settle(transaction.target(), now);
+        if (!fence.isHeld()) {
+          return false;
+        }
         betweenTransactions(transaction, records, now);
       }
       int outOfStep = tables.outOfStep().size();
@@ -230,10 +242,9 @@ final class Steps implements Committer.Listener, AutoCloseable {
   private void betweenTransactions(TargetTransaction transaction, boolean records, long now)
       throws SQLException {
     TargetConnection target = transaction.target();
-    settle(target, now);
     tables.wake(target, now);
     if (committer.withdrawHarmed(target)) {
-      target.session().commit();
+      fence.commit(target);
       auditor.hurry();
     }
     if (records || statuses.hasWork()) {
@@ -251,8 +262,8 @@ final class Steps implements Committer.Listener, AutoCloseable {
     if (auditor.isDue(now) && !statuses.hasWork()) {
       audit(transaction, () -> auditor.run(target, now));
     }
-    if (auditor.canAdvance(now)) {
-      audit(transaction, () -> auditor.advance(target, now));
+    if (asOf.isDue(committer.hasWork(), now)) {
+      audit(transaction, () -> asOf.store(target, now));
     }
   }
 
@@ -335,8 +346,13 @@ final class Steps implements Committer.Listener, AutoCloseable {
   }
 
   @Override
-  public void committed(SourceLog log, long time) {
-    auditor.committed(log, time);
+  public void committing(TargetTransaction transaction, SourceLog log, long time, long now) {
+    asOf.committing(transaction, log, time, now);
+  }
+
+  @Override
+  public void reached(SourceLog log, long time) {
+    asOf.reached(log, time);
   }
 
   @Override

@@ -24,7 +24,7 @@ public final class Step {
   public static final String STOP = "THROW " + STOPPED + ", 'A check of Keyline has failed.', 1;";
 
   /** All steps have the same parameters: one text and this many numbers, as an offset needs. */
-  static final int NUMBERS = 14;
+  public static final int NUMBERS = 14;
 
   private static final Pattern MARK = Pattern.compile("\\[(?:[^]]|]])*+]|'[^']*+'|\\?");
 

@@ -5,6 +5,7 @@ import static java.util.Objects.requireNonNullElse;
 import io.keyline.mssql.config.SinkSettings;
 import io.keyline.mssql.jdbc.Guards;
 import io.keyline.mssql.jdbc.Session;
+import io.keyline.mssql.jdbc.Step;
 import io.keyline.mssql.sql.RowIds;
 import io.keyline.mssql.sql.SqlType;
 import io.keyline.mssql.sql.TableName;
@@ -179,6 +180,13 @@ public final class OffsetStore {
             id,
             holder,
             from.next()));
+  }
+
+  /** A step that stops its script if the partition has another holder. */
+  public Step holds(long id, long holder) {
+    return Step.guard(
+        "UPDATE " + table + " SET holder = ? WHERE id = ? AND holder = ?",
+        List.of(holder, id, holder));
   }
 
   /**

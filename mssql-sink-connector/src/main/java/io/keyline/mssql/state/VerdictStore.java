@@ -5,6 +5,7 @@ import static java.util.stream.Collectors.joining;
 import io.keyline.mssql.config.SinkSettings;
 import io.keyline.mssql.jdbc.RoundTrip;
 import io.keyline.mssql.jdbc.Session;
+import io.keyline.mssql.jdbc.Step;
 import io.keyline.mssql.record.ForeignLayouts;
 import io.keyline.mssql.sql.TableName;
 import io.keyline.setting.Keywords;
@@ -109,18 +110,30 @@ public final class VerdictStore {
         ids);
   }
 
-  /** These tables are whole as of that time of the source. */
-  public void wholeAsOf(Collection<Long> ids, long time) throws SQLException {
-    String text = ForeignLayouts.utc(time);
-    update(
-        "as_of = CASE WHEN as_of > "
-            + StatusStore.TIME
-            + " THEN as_of ELSE "
-            + StatusStore.TIME
-            + " END",
-        List.of(text, text),
-        "1 = 1",
-        ids);
+  /** Steps that note the source's time as of which these tables are whole, if they read ok. */
+  public List<Step> wholeAsOf(List<Long> ids, long time) {
+    List<Step> steps = new ArrayList<>();
+    for (int from = 0; from < ids.size(); from += Step.NUMBERS) {
+      Step step = new Step();
+      String value = StatusStore.TIME.replace("?", step.parameter(ForeignLayouts.utc(time)));
+      List<String> names = new ArrayList<>();
+      // The last id is repeated, so that one plan serves all lengths.
+      for (int i = from; i < from + Step.NUMBERS; i++) {
+        names.add(step.parameter(ids.get(Math.min(i, ids.size() - 1))));
+      }
+      steps.add(
+          step.add(
+              "UPDATE "
+                  + table
+                  + " SET as_of = "
+                  + value
+                  + " WHERE id IN ("
+                  + String.join(", ", names)
+                  + ") AND verdict = 'ok' AND (as_of IS NULL OR as_of < "
+                  + value
+                  + ");"));
+    }
+    return steps;
   }
 
   public void sourceReadUpTo(Collection<Long> ids, long time) throws SQLException {

@@ -77,9 +77,14 @@ public final class PendingWrites {
     return (update, values) -> add(owner, Step.guard(update, values));
   }
 
+  /** Takes a step that belongs to no table. */
+  public void add(Step step) {
+    steps.add(new Owned<>(null, step));
+  }
+
   /** Takes guards that belong to no table. */
   public Guards guards() {
-    return (update, values) -> steps.add(new Owned<>(null, Step.guard(update, values)));
+    return (update, values) -> add(Step.guard(update, values));
   }
 
   /** The batch whose failure was thrown, until the rollback; null if it was none's. */

@@ -9,6 +9,7 @@ import io.keyline.mssql.error.StaleStateException;
 import io.keyline.mssql.error.UnwritableTableException;
 import io.keyline.mssql.jdbc.Session;
 import io.keyline.mssql.jdbc.SqlErrors;
+import io.keyline.mssql.partition.Fence;
 import io.keyline.mssql.record.SourceTableId;
 import io.keyline.mssql.schema.DdlRunner;
 import io.keyline.mssql.state.TargetConnection;
@@ -44,6 +45,7 @@ public final class Tables implements AutoCloseable {
   private static final int LOCK_PROBE_MILLIS = 100;
 
   private final SinkSettings settings;
+  private final Fence fence;
   private final DeadLetters deadLetters;
   private final Executor background;
   private final Map<SourceTableId, TableWriter> writers = new HashMap<>();
@@ -68,7 +70,8 @@ public final class Tables implements AutoCloseable {
    *
    * @param background runs long work, one piece at a time
    */
-  public Tables(SinkSettings settings, DeadLetters deadLetters, Executor background) {
+  public Tables(SinkSettings settings, Fence fence, DeadLetters deadLetters, Executor background) {
+    this.fence = fence;
     this.settings = settings;
     this.deadLetters = deadLetters;
     this.background = background;
@@ -115,7 +118,7 @@ public final class Tables implements AutoCloseable {
       throws SQLException {
     if (standing(sourceId) instanceof Standing.InStep) {
       target.verdicts().withdraw(List.of(writer(sourceId).id()), Verdict.Kind.BEHIND.because(why));
-      target.session().commit();
+      fence.commit(target);
       change(sourceId, Standing::leftBehind);
     }
   }
@@ -166,7 +169,7 @@ public final class Tables implements AutoCloseable {
     writer.forget();
     target.status().enter(sourceId, writer.target());
     target.status().stopped(writer.id(), partitionId, problem);
-    target.session().commit();
+    fence.commit(target);
     String before = writer.metrics().problem();
     String message = writer.metrics().stopped(problem);
     if (settings.keyword(SinkSettings.ON_TABLE_ERROR, OnTableError.class) == OnTableError.FAIL) {

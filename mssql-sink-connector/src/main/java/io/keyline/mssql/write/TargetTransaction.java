@@ -4,6 +4,7 @@ import io.keyline.mssql.error.RejectedRowException;
 import io.keyline.mssql.error.StaleStateException;
 import io.keyline.mssql.error.UnwritableTableException;
 import io.keyline.mssql.jdbc.Guards;
+import io.keyline.mssql.partition.Fence;
 import io.keyline.mssql.partition.Partition;
 import io.keyline.mssql.state.PartitionProgress;
 import io.keyline.mssql.state.TargetConnection;
@@ -16,14 +17,16 @@ import java.util.Set;
 /** One transaction of the target, and what this task has to do in memory when it ends. */
 public final class TargetTransaction {
   private final TargetConnection target;
+  private final Fence fence;
   private final DeadLetters deadLetters;
   private final PendingWrites pending;
   private final Set<Partition> partitions = new LinkedHashSet<>();
   private final List<Runnable> onCommit = new ArrayList<>();
   private final List<Runnable> onRollback = new ArrayList<>();
 
-  public TargetTransaction(TargetConnection target, DeadLetters deadLetters) {
+  public TargetTransaction(TargetConnection target, Fence fence, DeadLetters deadLetters) {
     this.target = target;
+    this.fence = fence;
     this.deadLetters = deadLetters;
     this.pending = new PendingWrites(target.session());
   }
@@ -43,7 +46,7 @@ public final class TargetTransaction {
     partition.advance(target.offsets(), guards, records, to);
   }
 
-  void onCommit(Runnable action) {
+  public void onCommit(Runnable action) {
     onCommit.add(action);
   }
 
@@ -56,13 +59,13 @@ public final class TargetTransaction {
     partitions.forEach(Partition::release);
   }
 
-  /** Commits a transaction that has no {@link #pending} writes. */
+  /** Commits a transaction that has no {@link #pending} writes, behind the {@link Fence}. */
   public void commit() throws SQLException {
     if (!pending.isEmpty()) {
       throw new IllegalStateException("Writes have not been sent");
     }
     deadLetters.await();
-    target.session().commit();
+    fence.commit(target);
     committed();
   }
 
