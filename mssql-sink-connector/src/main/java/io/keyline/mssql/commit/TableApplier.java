@@ -24,6 +24,7 @@ import io.keyline.record.Names;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.Collections;
+import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -52,6 +53,7 @@ public final class TableApplier {
   private final Gating gating;
   private final Ties ties;
   private final Tables tables;
+  private final AsideBatch aside;
   private final DeadLetters deadLetters;
 
   /** Since when each partition has been held back by a bad row, and at which offset. */
@@ -68,7 +70,9 @@ public final class TableApplier {
       Gating gating,
       Ties ties,
       Tables tables,
+      AsideBatch aside,
       DeadLetters deadLetters) {
+    this.aside = aside;
     this.settings = settings;
     this.subscription = subscription;
     this.assignment = assignment;
@@ -126,15 +130,32 @@ public final class TableApplier {
    */
   public void run(TargetTransaction transaction, boolean pressed, long now) throws SQLException {
     for (TopicQueue topic : assignment.topics()) {
-      if (hasWork(topic)) {
-        firstRunAt = firstRunAt == 0 ? now : firstRunAt;
-        drain(transaction, topic, pressed, now);
+      if (hasWork(topic) && !aside.takes(topic)) {
+        aside.triedInTurn(topic);
+        drain(transaction, topic, pressed, false, now);
       }
     }
   }
 
-  private void drain(TargetTransaction transaction, TopicQueue topic, boolean pressed, long now)
+  /** Leaves a batch under way, if one is worth it. Nothing else may use the connection then. */
+  public void startAside(TargetTransaction transaction, boolean pressed, long now)
       throws SQLException {
+    List<TopicQueue> fullest =
+        assignment.topics().stream()
+            .filter(aside::takes)
+            .sorted(Comparator.comparingInt(TopicQueue::waiting).reversed())
+            .toList();
+    for (TopicQueue topic : fullest) {
+      if (!aside.isOpen() && hasWork(topic)) {
+        drain(transaction, topic, pressed, true, now);
+      }
+    }
+  }
+
+  private void drain(
+      TargetTransaction transaction, TopicQueue topic, boolean pressed, boolean mayLeave, long now)
+      throws SQLException {
+    firstRunAt = firstRunAt == 0 ? now : firstRunAt;
     int most = (int) settings.number(SinkSettings.BATCH_ROWS);
     int limit = most;
     int restarts = 0;
@@ -174,6 +195,11 @@ public final class TableApplier {
         }
         Replays.noteHandovers(gating.logOf(batch.changes().get(0)), batch);
         write(transaction, batch);
+        if (mayLeave && limit == most && held.isEmpty()) {
+          aside.start(transaction, topic, batch);
+          return;
+        }
+        transaction.sendAndCommit();
         limit = Math.min(most, 2 * limit);
         restarts = 0;
         batches += gated ? 1 : 0;
@@ -234,7 +260,6 @@ public final class TableApplier {
     }
     tables.allowLockWait(transaction.target(), List.of(table));
     tables.writer(table).write(transaction, batch);
-    transaction.sendAndCommit();
   }
 
   private void restart(

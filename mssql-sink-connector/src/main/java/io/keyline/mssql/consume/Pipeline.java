@@ -40,6 +40,9 @@ public final class Pipeline implements AutoCloseable {
   /** Records that could not be written are looked at again after this long, and so are chores. */
   private static final long HELD_MILLIS = 250;
 
+  /** While the target writes a batch, the task waits this long for records to read meanwhile. */
+  private static final long ASIDE_MILLIS = 10;
+
   private static final long FOLLOW_MILLIS = 5_000;
   private static final long NEVER = Long.MAX_VALUE;
 
@@ -128,6 +131,9 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private void giveUpTransaction() {
+    if (steps.aside.isOpen()) {
+      attempt(steps.aside::finish);
+    }
     if (steps.committer.isOpen()) {
       attempt((open, now) -> open.rollBack());
     }
@@ -153,6 +159,7 @@ public final class Pipeline implements AutoCloseable {
               || rows >= mostRows
               || bytes >= mostBytes
               || hasMore
+              || (steps.aside.isOpen() && records.isEmpty())
               || steps.flow.isPressed()
               || steps.committer.isOpen()
               || (dueAt == NEVER && chores);
@@ -161,7 +168,7 @@ public final class Pipeline implements AutoCloseable {
         work(true);
       } else {
         hasMore = false;
-        if (chores && steps.hasChores(now)) {
+        if (chores && !steps.aside.isOpen() && steps.hasChores(now)) {
           work(false);
         }
       }
@@ -207,7 +214,10 @@ public final class Pipeline implements AutoCloseable {
   /** Writes what waits, and gives the offsets that the target has committed. */
   public Map<TopicPartition, OffsetAndMetadata> commit(
       Map<TopicPartition, OffsetAndMetadata> consumed) {
-    if (failure == null && failingSince == 0 && dueAt != NEVER && steps.hasRecords()) {
+    if (failure == null
+        && failingSince == 0
+        && (dueAt != NEVER || steps.aside.isOpen())
+        && steps.hasRecords()) {
       work(true);
       // An exception here would only rewind the consumer. The next put throws it.
       context.timeout(1);
@@ -302,6 +312,7 @@ public final class Pipeline implements AutoCloseable {
   private void steer(long now) {
     steps.flow.steer(failingSince != 0, now);
     long wakeAt = failingSince != 0 ? retryAt : dueAt > now ? Math.min(dueAt, choresAt) : choresAt;
+    wakeAt = steps.aside.isOpen() ? Math.min(wakeAt, clock.millis() + ASIDE_MILLIS) : wakeAt;
     context.timeout(
         failure != null || (hasMore && failingSince == 0)
             ? 1

@@ -5,6 +5,7 @@ import io.keyline.mssql.audit.Auditor;
 import io.keyline.mssql.audit.Checkpoints;
 import io.keyline.mssql.audit.Reloads;
 import io.keyline.mssql.audit.Witness;
+import io.keyline.mssql.commit.AsideBatch;
 import io.keyline.mssql.commit.Committer;
 import io.keyline.mssql.commit.Gating;
 import io.keyline.mssql.commit.StatusApplier;
@@ -60,6 +61,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
   final LossFinder losses;
   final DeadLetters deadLetters;
   final Committer committer;
+  final AsideBatch aside;
   final FlowControl flow;
   final Auditor auditor;
   private final TableConfigs targets;
@@ -109,8 +111,10 @@ final class Steps implements Committer.Listener, AutoCloseable {
             tables,
             deadLetters,
             this);
+    aside = new AsideBatch(settings, assignment, gating, tables);
     applier =
-        new TableApplier(settings, subscription, assignment, gating, ties, tables, deadLetters);
+        new TableApplier(
+            settings, subscription, assignment, gating, ties, tables, aside, deadLetters);
     statuses = new StatusApplier(subscription, ends, control, ties, tables);
     flow = new FlowControl(settings, assignment, committer, applier);
     Witness witness =
@@ -159,7 +163,9 @@ final class Steps implements Committer.Listener, AutoCloseable {
 
   /** Whether records wait that could be written now. */
   boolean hasRecords() {
-    return committer.hasWork() || assignment.topics().stream().anyMatch(applier::hasWork);
+    return aside.isOpen()
+        || committer.hasWork()
+        || assignment.topics().stream().anyMatch(applier::hasWork);
   }
 
   /** Whether anything but records is due. */
@@ -217,6 +223,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
    * @return whether there is more to do at once
    */
   boolean run(TargetTransaction transaction, boolean records, long now) throws SQLException {
+    aside.finish(transaction, now);
     boolean more = true;
     for (int turns = 0; more && turns < TRANSACTIONS_IN_A_CALL; turns++) {
       if (!committer.isOpen()) {
@@ -235,6 +242,9 @@ final class Steps implements Committer.Listener, AutoCloseable {
     if (assignment.all().stream().allMatch(partition -> partition.waiting() == 0)
         && !committer.isOpen()) {
       deadLetters.forget();
+    }
+    if (records && !committer.isOpen()) {
+      applier.startAside(transaction, flow.isPressed(), now);
     }
     return more;
   }
@@ -330,6 +340,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
   /** The connection is gone, and with it the open transaction and perhaps the last commits. */
   void disconnected() {
     committer.abandon();
+    aside.abandon();
     tables.forget();
     ties.doubt();
     assignment.doubt();

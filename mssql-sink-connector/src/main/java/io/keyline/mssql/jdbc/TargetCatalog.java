@@ -127,16 +127,24 @@ public final class TargetCatalog {
 
   public TargetTable read(TableName name) throws SQLException {
     Map<String, UniqueIndex> indexes = new LinkedHashMap<>();
-    for (UniqueIndex part : session.list(INDEXES, TargetCatalog::indexPart, name.toString())) {
-      UniqueIndex first = indexes.putIfAbsent(part.name(), part);
-      if (first != null) {
-        first.columns().addAll(part.columns());
-      }
-    }
-    return new TargetTable(
-        name,
-        session.list(COLUMNS, TargetCatalog::column, name.toString()),
-        List.copyOf(indexes.values()));
+    List<Column> columns = new ArrayList<>();
+    session.call(
+        INDEXES + ";" + COLUMNS,
+        List.of(name.toString(), name.toString()),
+        (number, rows) -> {
+          while (rows.next()) {
+            if (number == 0) {
+              UniqueIndex part = indexPart(rows);
+              UniqueIndex first = indexes.putIfAbsent(part.name(), part);
+              if (first != null) {
+                first.columns().addAll(part.columns());
+              }
+            } else {
+              columns.add(column(rows));
+            }
+          }
+        });
+    return new TargetTable(name, columns, List.copyOf(indexes.values()));
   }
 
   /** The enabled foreign keys of all tables that the login may see. */

@@ -33,6 +33,12 @@ public final class RecordParser {
   public static final String HEADER_CONVERTER = "org.apache.kafka.connect.storage.StringConverter";
 
   private static final Headers NO_HEADERS = new ConnectHeaders();
+
+  /** What a record costs in memory apart from its fields, and what its headers add. */
+  private static final int RECORD_BYTES = 450;
+
+  private static final int HEADER_BYTES = 900;
+
   private static final int PAIRS_PER_TOPIC = 8;
   private static final String OPERATION = TechnicalField.TRANSACTION_OPERATION.header();
   private static final String COMMIT_TIME = TechnicalField.TRANSACTION_TIMESTAMP.header();
@@ -113,24 +119,26 @@ public final class RecordParser {
             "Its header " + name + " cannot be read. " + e.getMessage() + HEADER_CURE, e);
       }
     }
+    boolean keepsHeaders =
+        keepsOriginals
+            || usesHeaders.computeIfAbsent(
+                schemas, pair -> storesHeaders.test(pair.sourceId().table()));
     return new ChangeRecord(
-        keepsOriginals ? record : withoutBallast(record, schemas),
+        keepsOriginals ? record : withoutBallast(record, keepsHeaders),
         schemas,
         schemas.keyOnly() ? Operation.DELETE : operation,
         stamp,
         delivery,
         commitTime,
         nonFinite,
-        schemas.bytes(record));
+        RECORD_BYTES + (keepsHeaders ? HEADER_BYTES : 0) + schemas.bytes(record));
   }
 
   /**
    * The worker's record holds on to its bytes from Kafka, which under JSON repeat the whole schema.
    * With the headers, they take several times the memory of the row.
    */
-  private SinkRecord withoutBallast(SinkRecord record, SchemaPair schemas) {
-    boolean keepsHeaders =
-        usesHeaders.computeIfAbsent(schemas, pair -> storesHeaders.test(pair.sourceId().table()));
+  private static SinkRecord withoutBallast(SinkRecord record, boolean keepsHeaders) {
     return new SinkRecord(
         record.topic(),
         record.kafkaPartition(),

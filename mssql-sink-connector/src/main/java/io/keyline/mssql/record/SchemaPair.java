@@ -12,9 +12,7 @@ import org.jspecify.annotations.Nullable;
 
 /** The columns of records with one pair of schemas, and where their values are. */
 public final class SchemaPair {
-  /** What a record costs in memory with its headers, and each field with its boxed value. */
-  private static final int RECORD_BYTES = 900;
-
+  /** What a field costs in memory with its boxed value. */
   private static final int FIELD_BYTES = 48;
 
   private final RecordLayout layout;
@@ -91,9 +89,9 @@ public final class SchemaPair {
     return value instanceof java.util.Date date ? ForeignLayouts.text(field.schema(), date) : value;
   }
 
-  /** About how much memory the record takes. */
+  /** About how much memory the fields of a record take. */
   public long bytes(SinkRecord record) {
-    long bytes = RECORD_BYTES + (long) FIELD_BYTES * valueFields.length;
+    long bytes = (long) FIELD_BYTES * valueFields.length;
     for (Field field : sizedFields) {
       Object value = ((Struct) record.value()).get(field);
       if (value instanceof String text) {

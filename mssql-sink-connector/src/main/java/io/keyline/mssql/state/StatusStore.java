@@ -58,11 +58,23 @@ public final class StatusStore {
   }
 
   public Optional<TableRow> lock(long id) throws SQLException {
-    session.update(
-        "UPDATE " + table + " SET connector = ?, " + StateTables.UPGRADE + " WHERE id = ?",
-        connector,
-        id);
-    return find(id);
+    return session
+        .list(
+            "UPDATE "
+                + table
+                + " SET connector = ?, "
+                + StateTables.UPGRADE
+                + " WHERE id = ?; SELECT "
+                + ROW_COLUMNS
+                + " FROM "
+                + table
+                + " WHERE id = ?",
+            row -> read(row, table),
+            connector,
+            id,
+            id)
+        .stream()
+        .findFirst();
   }
 
   /** Locks the row of a table that is being written, which has to be there. */

@@ -131,6 +131,24 @@ public final class PendingWrites {
     } else {
       judge(pack().send(session, shared, true));
     }
+    committed();
+  }
+
+  /** Starts to send all, with the commit. {@link #awaitCommit} has to come next. */
+  void startCommit()
+      throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
+    awaitSent();
+    Shipment shipment = pack();
+    underWay = session.runAside(() -> shipment.send(session, shared, true));
+  }
+
+  void awaitCommit()
+      throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
+    awaitSent();
+    committed();
+  }
+
+  private void committed() {
     oneByOne &= inTransaction.size() < 2;
     inTransaction.clear();
   }

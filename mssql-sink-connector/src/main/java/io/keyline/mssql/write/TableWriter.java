@@ -195,6 +195,9 @@ public final class TableWriter {
                     config,
                     view.setup.exactColumn(),
                     view.stage);
+        if (view.announced == null && diff != null && !schemas.keyOnly()) {
+          view.announced = schemas.layout();
+        }
       }
       return stage(transaction, batch, requireNonNull(view.row), counters);
     } catch (SQLException e) {

@@ -77,6 +77,19 @@ public final class TargetTransaction {
     committed();
   }
 
+  /** As {@link #sendAndCommit}, in the background. {@link #awaitCommit} has to come next. */
+  public void startCommit()
+      throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
+    deadLetters.await();
+    pending.startCommit();
+  }
+
+  public void awaitCommit()
+      throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
+    pending.awaitCommit();
+    committed();
+  }
+
   private void committed() {
     partitions.forEach(Partition::commit);
     onCommit.forEach(Runnable::run);

@@ -41,7 +41,7 @@ final class TargetView {
   @Nullable TableRow row;
   @Nullable WritePlan plan;
 
-  /** The layout of the last status that the table was brought to. */
+  /** The layout for which a status need not prepare the table again. */
   @Nullable RecordLayout announced;
 
   private @Nullable HistoryPlan historyPlan;

@@ -19,7 +19,7 @@ import org.junit.jupiter.params.provider.ValueSource;
 /** How polls become batches, and what a batch costs. */
 class BatchingTest extends SinkSuite {
   @ParameterizedTest
-  @ValueSource(strings = {"batch.max.rows=3", "batch.max.bytes=2500"})
+  @ValueSource(strings = {"batch.max.rows=3", "batch.max.bytes=1500"})
   void smallPollsAreGatheredUpToALimit(String limit) {
     SourceTable table = table("T", CUSTOMER).announce();
     Worker worker = sync(limit);

@@ -1,0 +1,99 @@
+package io.keyline.mssql.commit;
+
+import io.keyline.mssql.config.SinkSettings;
+import io.keyline.mssql.error.RejectedRowException;
+import io.keyline.mssql.error.StaleStateException;
+import io.keyline.mssql.error.UnwritableTableException;
+import io.keyline.mssql.partition.Assignment;
+import io.keyline.mssql.partition.TopicQueue;
+import io.keyline.mssql.record.SourceTableId;
+import io.keyline.mssql.write.TableBatch;
+import io.keyline.mssql.write.Tables;
+import io.keyline.mssql.write.TargetTransaction;
+import java.sql.SQLException;
+import java.util.HashSet;
+import java.util.Set;
+import org.jspecify.annotations.Nullable;
+
+/**
+ * A batch that the target writes and commits while the task reads the next from Kafka. It is of a
+ * table that is catching up, as in its first load. One that fails is left to {@link TableApplier},
+ * which meets the same error in its turn and knows what to do.
+ */
+public final class AsideBatch {
+  private final Assignment assignment;
+  private final Gating gating;
+  private final Tables tables;
+  private final long batchRows;
+  private final Set<String> failedTopics = new HashSet<>();
+  private @Nullable Sent sent;
+
+  private record Sent(String topic, SourceTableId table, long partitionId) {}
+
+  public AsideBatch(SinkSettings settings, Assignment assignment, Gating gating, Tables tables) {
+    this.assignment = assignment;
+    this.gating = gating;
+    this.tables = tables;
+    this.batchRows = settings.number(SinkSettings.BATCH_ROWS);
+  }
+
+  /**
+   * Whether a topic's next batch should go this way. That gives it one batch in a turn, which is
+   * too little while the tables in step have a backlog of their own.
+   */
+  boolean takes(TopicQueue topic) {
+    return topic.waiting() >= batchRows
+        && isCatchingUp(topic)
+        && !failedTopics.contains(topic.topic())
+        && assignment.topics().stream()
+                .filter(other -> !isCatchingUp(other))
+                .mapToLong(TopicQueue::waiting)
+                .sum()
+            < batchRows;
+  }
+
+  private boolean isCatchingUp(TopicQueue topic) {
+    return tables.outOfStep().contains(topic.sourceId()) && gating.isOn(topic.sourceId().prefix());
+  }
+
+  void triedInTurn(TopicQueue topic) {
+    failedTopics.remove(topic.topic());
+  }
+
+  /** Sends the pending writes, which are those of the batch. */
+  void start(TargetTransaction transaction, TopicQueue topic, TableBatch batch)
+      throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
+    transaction.startCommit();
+    sent = new Sent(topic.topic(), batch.sourceId(), batch.partition().id());
+  }
+
+  /** Whether {@link #finish} has to come before any other use of the connection. */
+  public boolean isOpen() {
+    return sent != null;
+  }
+
+  /** Takes the outcome, if a batch was sent. */
+  public void finish(TargetTransaction transaction, long now) throws SQLException {
+    Sent batch = sent;
+    if (batch == null) {
+      return;
+    }
+    sent = null;
+    try {
+      transaction.awaitCommit();
+    } catch (StaleStateException | UnwritableTableException | RejectedRowException e) {
+      failedTopics.add(batch.topic());
+      transaction.rollBack();
+      tables.writer(batch.table()).forget();
+      assignment.doubt();
+    } catch (SQLException e) {
+      transaction.rollBackAfter(e);
+      tables.waitOut(transaction.target(), batch.table(), batch.partitionId(), e, now);
+    }
+  }
+
+  /** The connection is gone. The stored offsets tell whether the batch was committed. */
+  public void abandon() {
+    sent = null;
+  }
+}
