@@ -38,6 +38,7 @@ public final class KeylineJsonConverter implements Converter, Versioned {
   private final Map<Schema, Optional<StructFormat>> byEquality = new HashMap<>();
   private final Map<String, StructFormat> lastRead = new HashMap<>();
   private @Nullable StockValues values;
+  private @Nullable PayloadWriter writer;
   private int cacheSize;
   private boolean readsEnvelopes;
 
@@ -66,6 +67,7 @@ public final class KeylineJsonConverter implements Converter, Versioned {
     Converter withoutSchemas = new JsonConverter();
     withoutSchemas.configure(settings, isKey);
     values = new StockValues(withoutSchemas);
+    writer = new PayloadWriter(values);
     byIdentity.clear();
     byEquality.clear();
     lastRead.clear();
@@ -77,7 +79,7 @@ public final class KeylineJsonConverter implements Converter, Versioned {
     if (value instanceof Struct struct && struct.schema().equals(schema)) {
       Optional<StructFormat> format = formatOf(struct);
       if (format.isPresent()) {
-        return new PayloadWriter(format.get(), requireNonNull(values)).write(struct);
+        return requireNonNull(writer).write(format.get(), struct);
       }
     }
     return stock.fromConnectData(topic, schema, value);

@@ -5,11 +5,10 @@ import static java.nio.charset.StandardCharsets.UTF_8;
 
 import io.keyline.json.StructFormat.Member;
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.Arrays;
 import java.util.Base64;
 import java.util.regex.Pattern;
-import org.apache.kafka.connect.data.Decimal;
-import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.errors.DataException;
 import org.jspecify.annotations.Nullable;
@@ -82,7 +81,7 @@ final class PayloadReader {
       }
       case TEXT -> text();
       case BYTES -> base64();
-      case DECIMAL -> decimal(member.field().schema());
+      case DECIMAL -> decimal(member);
       case OTHER -> null;
     };
   }
@@ -118,12 +117,19 @@ final class PayloadReader {
     return number.signum() == 0 && text.startsWith("-") ? null : number;
   }
 
-  private @Nullable BigDecimal decimal(Schema schema) {
+  private @Nullable BigDecimal decimal(Member member) {
     if (!atQuote()) {
       return number();
     }
     byte[] unscaled = base64();
-    return unscaled == null ? null : Decimal.toLogical(schema, unscaled);
+    if (unscaled == null || member.scale().isEmpty()) {
+      return null;
+    }
+    BigInteger digits = new BigInteger(unscaled);
+    // A decimal that is made from a BigInteger keeps it, and takes more than twice the memory.
+    return unscaled.length <= Long.BYTES
+        ? BigDecimal.valueOf(digits.longValue(), member.scale().getAsInt())
+        : new BigDecimal(digits, member.scale().getAsInt());
   }
 
   private byte @Nullable [] base64() {

@@ -7,68 +7,106 @@ import io.keyline.json.StructFormat.Member;
 import java.math.BigDecimal;
 import java.util.Arrays;
 import java.util.Base64;
-import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Schema;
 import org.apache.kafka.connect.data.Struct;
 import org.jspecify.annotations.Nullable;
 
-/** Writes one record. A value that JSON can spell in several ways goes to the stock converter. */
+/**
+ * Writes records, one at a time. A value that JSON can spell in several ways goes to the stock
+ * converter.
+ */
 final class PayloadWriter {
   private static final byte[] NULL = "null".getBytes(UTF_8);
   private static final byte[] QUOTE = {'"'};
-  private static final int USUAL_MEMBER_BYTES = 32;
+  private static final int LONG_DIGITS = 19;
 
-  private final StructFormat format;
+  /** A larger buffer is not kept for the next record. */
+  private static final int USUAL_BYTES = 32 << 10;
+
   private final StockValues stock;
-  private byte[] payload;
+  private final byte[] usual = new byte[USUAL_BYTES];
+  private byte[] payload = usual;
   private int size;
 
-  PayloadWriter(StructFormat format, StockValues stock) {
-    this.format = format;
+  PayloadWriter(StockValues stock) {
     this.stock = stock;
-    payload = new byte[format.members().size() * USUAL_MEMBER_BYTES];
   }
 
-  byte[] write(Struct struct) {
+  byte[] write(StructFormat format, Struct struct) {
+    size = 0;
     for (Member member : format.members()) {
       append(member.label());
-      value(member.form(), member.field().schema(), struct.get(member.field()));
+      value(member, struct.get(member.field()));
     }
     append(format.tail());
     byte[] record = Arrays.copyOf(format.head(), format.head().length + size);
     System.arraycopy(payload, 0, record, format.head().length, size);
+    payload = usual;
     return record;
   }
 
-  private void value(Form form, Schema schema, @Nullable Object value) {
+  private void value(Member member, @Nullable Object value) {
+    Form form = member.form();
+    Schema schema = member.field().schema();
     if (value == null) {
       append(schema.isOptional() ? NULL : stock.write(schema, null));
-    } else if (form == Form.TEXT && value instanceof String text && needsNoEscape(text)) {
-      quoted(text.getBytes(UTF_8));
+    } else if (form == Form.TEXT && value instanceof String text) {
+      text(schema, text);
     } else if (form == Form.DECIMAL
         && value instanceof BigDecimal number
+        && member.hasScale(number.scale())
         && stock.decimalsAreBase64()) {
-      quoted(Base64.getEncoder().encode(Decimal.fromLogical(schema, number)));
+      quoted(Base64.getEncoder().encode(number.unscaledValue().toByteArray()));
     } else if (form == Form.BYTES && value instanceof byte[] bytes) {
       quoted(Base64.getEncoder().encode(bytes));
-    } else if (form == Form.INT16
-        || form == Form.INT32
-        || form == Form.INT64
-        || form == Form.BOOLEAN) {
+    } else if (form == Form.INT16 || form == Form.INT32 || form == Form.INT64) {
+      integer(((Number) value).longValue());
+    } else if (form == Form.BOOLEAN) {
       append(value.toString().getBytes(UTF_8));
     } else {
       append(stock.write(schema, value));
     }
   }
 
-  private static boolean needsNoEscape(String text) {
-    for (int i = 0; i < text.length(); i++) {
+  private void integer(long value) {
+    if (value < 0) {
+      append(Long.toString(value).getBytes(UTF_8));
+      return;
+    }
+    makeRoom(LONG_DIGITS);
+    int digits = 1;
+    for (long next = 10; digits < LONG_DIGITS && value >= next; next *= 10) {
+      digits++;
+    }
+    long rest = value;
+    for (int at = size + digits - 1; at >= size; at--, rest /= 10) {
+      payload[at] = (byte) ('0' + rest % 10);
+    }
+    size += digits;
+  }
+
+  private void text(Schema schema, String text) {
+    int length = text.length();
+    makeRoom(length + 2);
+    byte[] into = payload;
+    int start = size + 1;
+    boolean ascii = true;
+    for (int i = 0; i < length; i++) {
       char c = text.charAt(i);
       if (c < ' ' || c == '"' || c == '\\' || Character.isSurrogate(c)) {
-        return false;
+        append(stock.write(schema, text));
+        return;
       }
+      ascii &= c < 0x80;
+      into[start + i] = (byte) c;
     }
-    return true;
+    if (ascii) {
+      into[start - 1] = '"';
+      into[start + length] = '"';
+      size += length + 2;
+    } else {
+      quoted(text.getBytes(UTF_8));
+    }
   }
 
   private void quoted(byte[] content) {
@@ -78,10 +116,14 @@ final class PayloadWriter {
   }
 
   private void append(byte[] bytes) {
-    if (size + bytes.length > payload.length) {
-      payload = Arrays.copyOf(payload, Math.max(2 * payload.length, size + bytes.length + 64));
-    }
+    makeRoom(bytes.length);
     System.arraycopy(bytes, 0, payload, size, bytes.length);
     size += bytes.length;
+  }
+
+  private void makeRoom(int bytes) {
+    if (size + bytes > payload.length) {
+      payload = Arrays.copyOf(payload, Math.max(2 * payload.length, size + bytes + 64));
+    }
   }
 }

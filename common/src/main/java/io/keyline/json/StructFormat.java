@@ -3,6 +3,7 @@ package io.keyline.json;
 import java.util.Arrays;
 import java.util.List;
 import java.util.Optional;
+import java.util.OptionalInt;
 import org.apache.kafka.connect.data.Decimal;
 import org.apache.kafka.connect.data.Field;
 import org.apache.kafka.connect.data.Schema;
@@ -21,8 +22,13 @@ record StructFormat(Schema schema, byte[] head, List<Member> members, byte[] tai
    * A field of the payload.
    *
    * @param label its quoted name, after a brace or comma and before a colon
+   * @param scale a decimal's, unless its schema lacks a plain one
    */
-  record Member(Field field, byte[] label, Form form) {}
+  record Member(Field field, byte[] label, Form form, OptionalInt scale) {
+    boolean hasScale(int other) {
+      return scale.isPresent() && scale.getAsInt() == other;
+    }
+  }
 
   enum Form {
     BOOLEAN,
@@ -70,7 +76,15 @@ record StructFormat(Schema schema, byte[] head, List<Member> members, byte[] tai
     label[0] = (byte) (field.index() == 0 ? '{' : ',');
     System.arraycopy(name, 0, label, 1, name.length);
     label[label.length - 1] = ':';
-    return new Member(field, label, form(field.schema()));
+    return new Member(field, label, form(field.schema()), scale(field.schema()));
+  }
+
+  /** Connect would look it up and parse it for each value. */
+  private static OptionalInt scale(Schema schema) {
+    String text = schema.parameters() == null ? null : schema.parameters().get(Decimal.SCALE_FIELD);
+    return text != null && text.matches("-?[0-9]{1,9}")
+        ? OptionalInt.of(Integer.parseInt(text))
+        : OptionalInt.empty();
   }
 
   private static Form form(Schema schema) {
