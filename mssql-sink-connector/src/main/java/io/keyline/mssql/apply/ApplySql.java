@@ -4,6 +4,7 @@ import static java.util.stream.Collectors.joining;
 
 import io.keyline.mssql.apply.NetChanges.Action;
 import io.keyline.mssql.config.SinkSettings.ApplyStatements;
+import io.keyline.mssql.jdbc.Step;
 import io.keyline.mssql.sql.SqlType;
 import io.keyline.mssql.sql.SqlType.Family;
 import io.keyline.mssql.sql.TableName;
@@ -12,7 +13,7 @@ import java.util.Comparator;
 import java.util.List;
 import java.util.Optional;
 import java.util.StringJoiner;
-import java.util.stream.IntStream;
+import java.util.function.Consumer;
 import org.jspecify.annotations.Nullable;
 
 /**
@@ -25,8 +26,8 @@ import org.jspecify.annotations.Nullable;
  * the whole target for each batch.
  */
 final class ApplySql {
-  /** The one chunk that has all rows. */
-  static final List<String> UNDIVIDED = List.of("");
+  /** The condition of the one chunk that has all rows. */
+  private static final String ALL_ROWS = "";
 
   /**
    * The rows of one statement. SQL Server locks the whole table once one statement has 5,000 locks
@@ -76,14 +77,19 @@ final class ApplySql {
     this.written = fields.stream().filter(field -> !field.column().generated()).toList();
   }
 
-  /** The conditions that divide that many staged rows among statements, deletes first. */
-  static List<String> chunks(int rows) {
+  /**
+   * Has a step run statements for each chunk of that many staged rows, deletes first.
+   *
+   * @param statements adds them, given the chunk's condition
+   */
+  static void forEachChunk(Step step, int rows, Consumer<String> statements) {
     int count = (rows + CHUNK_ROWS - 1) / CHUNK_ROWS;
-    return count <= 1 || count > MOST_CHUNKS
-        ? UNDIVIDED
-        : IntStream.range(0, count)
-            .mapToObj(chunk -> "s.tag / " + (CHUNK_ROWS << NetChanges.NUMBER_SHIFT) + " = " + chunk)
-            .toList();
+    if (count <= 1 || count > MOST_CHUNKS) {
+      statements.accept(ALL_ROWS);
+    } else {
+      String chunk = "s.tag / " + (CHUNK_ROWS << NetChanges.NUMBER_SHIFT) + " = " + Step.TURN;
+      step.repeat(count, () -> statements.accept(chunk));
+    }
   }
 
   /** A chunk of the stage, as {@code s}. */
@@ -185,22 +191,25 @@ final class ApplySql {
     return identity().isEmpty() ? "" : "SET IDENTITY_INSERT " + table + " " + onOrOff + ";\n";
   }
 
-  /** Applies the stage. Unless its deletes are still to come, it is left empty. */
-  String apply(
-      ApplyStatements statements,
-      List<String> chunks,
-      boolean deletes,
-      boolean writes,
-      WritePlan.Part part) {
-    String apply =
-        chunks.stream()
-            .map(
-                chunk ->
-                    applyChunk(
-                        statements, staged(chunk), deletes, writes, part == WritePlan.Part.WRITES))
-            .collect(joining());
-    return (writes ? identityInsert("ON") + apply + identityInsert("OFF") : apply)
-        + (part == WritePlan.Part.WRITES ? "" : "TRUNCATE TABLE " + stage + ";");
+  /**
+   * Applies the stage. Unless its deletes are still to come, it is left empty.
+   *
+   * @param divisible whether several statements may each take a chunk
+   */
+  Step apply(ApplyStatements statements, NetChanges net, WritePlan.Part part, boolean divisible) {
+    boolean deletesWait = part == WritePlan.Part.WRITES;
+    boolean deletes = net.hasDeletes() && !deletesWait;
+    boolean writes = net.hasWrites() && part != WritePlan.Part.DELETES;
+    Step step = new Step().add(writes ? identityInsert("ON") : "");
+    Consumer<String> apply =
+        chunk -> step.add(applyChunk(statements, chunk, deletes, writes, deletesWait));
+    if (divisible) {
+      forEachChunk(step, net.size(), apply);
+    } else {
+      apply.accept(ALL_ROWS);
+    }
+    return step.add(writes ? identityInsert("OFF") : "")
+        .add(deletesWait ? "" : "TRUNCATE TABLE " + stage + ";");
   }
 
   /**
@@ -209,7 +218,7 @@ final class ApplySql {
    */
   String fill() {
     return identityInsert("ON")
-        + insertFrom(staged(""))
+        + insertFrom(staged(ALL_ROWS))
         + ";\n"
         + identityInsert("OFF")
         + "TRUNCATE TABLE "
@@ -229,12 +238,13 @@ final class ApplySql {
     return written.stream().map(field -> field.value("s")).collect(joining(", "));
   }
 
-  private String applyChunk(
+  String applyChunk(
       ApplyStatements statements,
-      String staged,
+      String chunk,
       boolean deletes,
       boolean writes,
       boolean insertsFirst) {
+    String staged = staged(chunk);
     String joined = " FROM " + table + " AS t JOIN " + staged + " ON " + same("s") + " WHERE ";
     if (marks == null) {
       return change(statements, staged, joined, deletes, writes, insertsFirst);

@@ -134,32 +134,11 @@ public final class WritePlan {
    */
   public Step check(NetChanges net, Findings found) {
     Step step = columnCheck.step();
-    boolean refuses = policy == OnDuplicateKey.FAIL;
-    boolean mayCollide = net.hasWrites() && sql.canCollide();
-    if (mayCollide) {
+    if (mayCollide(net)) {
       step.stopAt(sql.collisionInBatch(), pair -> readCollision(pair, net, found));
     }
-    for (String chunk : ApplySql.chunks(net.size())) {
-      if (mayCollide) {
-        step.stopAt(
-            sql.collisionWithHeld(chunk),
-            held -> {
-              if (held.next()) {
-                found.fault = collision(net.staged(held.getInt(1)).change(), heldKey(held));
-              }
-            });
-      }
-      RoundTrip.Reader duplicates =
-          held -> {
-            while (held.next()) {
-              found.duplicates.add(requireNonNull(net.staged(held.getInt(1)).asked()));
-            }
-          };
-      if (net.asks() && refuses) {
-        step.stopAt(sql.held(chunk), duplicates);
-      } else if (net.asks()) {
-        step.query(sql.held(chunk), duplicates);
-      }
+    if (mayCollide(net) || net.asks()) {
+      ApplySql.forEachChunk(step, net.size(), chunk -> checkChunk(step, chunk, net, found));
     }
     StagedField identity = sql.identity().orElse(null);
     if (identity != null && !identity.mapping().inKey() && net.hasWrites()) {
@@ -174,9 +153,36 @@ public final class WritePlan {
     if (!net.duplicates().isEmpty()) {
       // A query brings them, so that they count only if the checks before it have passed.
       step.query("SELECT 1;", one -> found.duplicates.addAll(net.duplicates()));
-      step.add(refuses ? Step.STOP : "");
+      step.add(policy == OnDuplicateKey.FAIL ? Step.STOP : "");
     }
     return step;
+  }
+
+  private boolean mayCollide(NetChanges net) {
+    return net.hasWrites() && sql.canCollide();
+  }
+
+  private void checkChunk(Step step, String chunk, NetChanges net, Findings found) {
+    if (mayCollide(net)) {
+      step.stopAt(
+          sql.collisionWithHeld(chunk),
+          held -> {
+            if (held.next()) {
+              found.fault = collision(net.staged(held.getInt(1)).change(), heldKey(held));
+            }
+          });
+    }
+    RoundTrip.Reader duplicates =
+        held -> {
+          while (held.next()) {
+            found.duplicates.add(requireNonNull(net.staged(held.getInt(1)).asked()));
+          }
+        };
+    if (net.asks() && policy == OnDuplicateKey.FAIL) {
+      step.stopAt(sql.held(chunk), duplicates);
+    } else if (net.asks()) {
+      step.query(sql.held(chunk), duplicates);
+    }
   }
 
   private void readCollision(ResultSet pair, NetChanges net, Findings found) throws SQLException {
@@ -206,14 +212,7 @@ public final class WritePlan {
   public Step apply(NetChanges net, ApplyStatements statements, Part part) {
     // Rows can swap their values in another unique index only within one statement.
     boolean divisible = part == Part.ALL && table.indexes().stream().allMatch(diff::isOnKey);
-    return new Step()
-        .add(
-            sql.apply(
-                statements,
-                divisible ? ApplySql.chunks(net.size()) : ApplySql.UNDIVIDED,
-                net.hasDeletes() && part != Part.WRITES,
-                net.hasWrites() && part != Part.DELETES,
-                part));
+    return sql.apply(statements, net, part, divisible);
   }
 
   /** Whether an index is sure to refuse every row that {@link #fill} must not insert. */

@@ -26,6 +26,9 @@ public final class Step {
   /** All steps have the same parameters: one text and this many numbers, as an offset needs. */
   public static final int NUMBERS = 14;
 
+  /** The variable of {@link #repeat}. */
+  public static final String TURN = "@turn";
+
   private static final Pattern MARK = Pattern.compile("\\[(?:[^]]|]])*+]|'[^']*+'|\\?");
 
   private final StringBuilder sql = new StringBuilder();
@@ -70,6 +73,21 @@ public final class Step {
   /** Adds a query that stops the script if it has rows, after its reader has seen them. */
   public Step stopAt(String query, RoundTrip.Reader reader) {
     return query(query + " IF @@ROWCOUNT > 0 " + STOP, reader);
+  }
+
+  /**
+   * Has the server run what the body adds that many times, with {@link #TURN} counting from 0. It
+   * compiles those statements once, and the step has one plan for any count. A step takes one loop.
+   */
+  public Step repeat(int times, Runnable body) {
+    int first = readers.size();
+    add("DECLARE " + TURN + " int = 0; WHILE " + TURN + " < " + parameter(times) + " BEGIN");
+    body.run();
+    List<RoundTrip.Reader> ofBody = List.copyOf(readers.subList(first, readers.size()));
+    for (int turn = 1; turn < times; turn++) {
+      readers.addAll(ofBody);
+    }
+    return add("SET " + TURN + " = " + TURN + " + 1; END;");
   }
 
   /** Binds the statements, the text and the numbers, from that parameter on. */

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keyline.mssql.config.SinkSettings.ApplyStatements;
 import io.keyline.mssql.error.UnwritableTableException;
+import io.keyline.mssql.jdbc.Step;
 import io.keyline.mssql.sql.SqlType;
 import io.keyline.mssql.sql.TableName;
 import io.keyline.mssql.sql.TargetTable;
@@ -11,6 +12,7 @@ import io.keyline.mssql.value.ColumnMapping;
 import io.keyline.record.RecordColumn;
 import io.keyline.record.RecordColumn.KeyPart;
 import io.keyline.table.ColumnType;
+import java.util.ArrayList;
 import java.util.List;
 import org.junit.jupiter.api.Test;
 
@@ -23,13 +25,14 @@ class ApplySqlTest {
     TargetTable table = new TargetTable(new TableName("dbo", "T"), List.of(key), List.of());
     List<ColumnMapping> mappings = List.of(new ColumnMapping(source, "K", type, 0, -1, null, null));
     ApplySql sql = new ApplySql(table.name(), "#stage", StagedField.of(mappings, table), null);
-    List<String> chunks = ApplySql.chunks(4000);
+    List<String> chunks = new ArrayList<>();
+    ApplySql.forEachChunk(new Step(), 4000, chunks::add);
 
     assertThat(
             List.of(
-                sql.held(chunks.get(1)),
-                sql.collisionWithHeld(chunks.get(1)),
-                sql.apply(ApplyStatements.SEPARATE, chunks, true, true, WritePlan.Part.ALL)))
+                sql.held(chunks.get(0)),
+                sql.collisionWithHeld(chunks.get(0)),
+                sql.applyChunk(ApplyStatements.SEPARATE, chunks.get(0), true, true, false)))
         .allSatisfy(text -> assertThat(text).contains("s.tag &").doesNotContain("<>"));
   }
 }

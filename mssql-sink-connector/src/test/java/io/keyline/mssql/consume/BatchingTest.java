@@ -68,6 +68,15 @@ class BatchingTest extends SinkSuite {
     assertThat(server.mostRangeLocks()).isBetween(1, 1249);
   }
 
+  @ParameterizedTest
+  @ValueSource(ints = {0, 1200, 2999})
+  void aDuplicateIsNamedInWhicheverChunkItLies(int held) {
+    SourceTable table = table("T", "*CODE text(9)", "N int32").insert("k" + held, -1);
+    sync();
+    IntStream.range(0, 3000).forEach(n -> table.insert("k" + n, n));
+    assertFailure("on.duplicate.key=fail").contains("CODE='k" + held + "'", "already holds");
+  }
+
   @Test
   void rowsOfOneBatchCanSwapTheirValuesInAnotherUniqueIndex() {
     babelfishLacks("a check of uniqueness at the statement's end");

@@ -22,6 +22,9 @@ import java.util.stream.IntStream;
 
 /** What the sink costs on top of the driver: both sides write to a server that discards rows. */
 public final class SinkCeiling implements Benchmark {
+  /** A round is short, and the compiler needs about twenty before it leaves the second core free. */
+  private static final String ROUNDS = "55";
+
   @Override
   public String name() {
     return "sink-ceiling";
@@ -34,7 +37,7 @@ public final class SinkCeiling implements Benchmark {
 
   @Override
   public Map<String, Object> run(List<String> arguments, PrintStream report) throws SQLException {
-    Options options = new Options(arguments, Map.of("--values", "800000", "--rounds", Race.ROUNDS));
+    Options options = new Options(arguments, Map.of("--values", "800000", "--rounds", ROUNDS));
     int values = options.number("--values");
     int rounds = options.number("--rounds");
     Map<String, Object> figures = new LinkedHashMap<>();
