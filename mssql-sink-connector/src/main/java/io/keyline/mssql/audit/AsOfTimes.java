@@ -9,10 +9,8 @@ import io.keyline.mssql.write.TargetTransaction;
 import java.sql.SQLException;
 import java.util.ArrayList;
 import java.util.HashMap;
-import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
-import java.util.Set;
 
 /**
  * Moves {@code as_of} on between audits, for the tables that the last one found fine. A busy sink
@@ -26,8 +24,7 @@ public final class AsOfTimes {
 
   private final Witness witness;
   private final Fence fence;
-  private final Map<SourceLog, Long> reached = new HashMap<>();
-  private final Set<SourceLog> unstored = new HashSet<>();
+  private final Map<SourceLog, Long> unstored = new HashMap<>();
   private Map<SourceLog, List<TableWriter>> fine = Map.of();
   private long storedAt;
 
@@ -55,7 +52,6 @@ public final class AsOfTimes {
     transaction.onRollback(() -> goesAlone = true);
     transaction.onCommit(
         () -> {
-          reached.merge(log, time, Math::max);
           unstored.remove(log);
           storedAt = unstored.isEmpty() ? now : storedAt;
           inStep.forEach(writer -> writer.metrics().wholeAsOf(time));
@@ -64,8 +60,7 @@ public final class AsOfTimes {
 
   /** A log's tables that are in step have come to that time of the source. */
   public void reached(SourceLog log, long time) {
-    reached.merge(log, time, Math::max);
-    unstored.add(log);
+    unstored.put(log, time);
   }
 
   /**
@@ -87,14 +82,19 @@ public final class AsOfTimes {
   public void store(TargetConnection target, long now) throws SQLException {
     storedAt = now;
     List<Step> steps = new ArrayList<>();
-    unstored.forEach(
-        log -> steps.addAll(steps(target, inStep(log), reached.getOrDefault(log, 0L))));
+    unstored.forEach((log, time) -> steps.addAll(steps(target, inStep(log), time)));
     fence.commit(target, steps);
-    for (SourceLog log : unstored) {
-      inStep(log).forEach(writer -> writer.metrics().wholeAsOf(reached.getOrDefault(log, 0L)));
-    }
+    unstored.forEach(
+        (log, time) -> inStep(log).forEach(writer -> writer.metrics().wholeAsOf(time)));
     unstored.clear();
     goesAlone = false;
+  }
+
+  /**
+   * The connection is gone, and a restored target would lack the commits that these times are of.
+   */
+  public void forget() {
+    unstored.clear();
   }
 
   private List<TableWriter> inStep(SourceLog log) {

@@ -152,6 +152,7 @@ public final class Auditor {
       all = target.verdicts().all(List.of());
     }
     List<TableReport> own = all.stream().filter(witness::judges).toList();
+    staleReports.findUnappliedStatuses(all);
     witness.missingTopics().look(target, own, now);
     TableProgress progress =
         new TableProgress(target, assignment, ends.copy().keySet(), settings.isOnlyTask());
@@ -173,7 +174,6 @@ public final class Auditor {
             : new TableProgress(target, assignment, ends.copy().keySet(), false);
     // Nothing may be concluded from a target that a successor has moved on.
     fence.commit(target);
-    staleReports.findUnappliedStatuses(all);
     Map<Long, Long> reached = new HashMap<>();
     counted.forEach(each -> reached.putAll(prove(each, progress, after, now)));
     store(target, all, own, progress, reached, now);

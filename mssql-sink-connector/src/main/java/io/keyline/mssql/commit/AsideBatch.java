@@ -11,7 +11,11 @@ import io.keyline.mssql.write.TableBatch;
 import io.keyline.mssql.write.Tables;
 import io.keyline.mssql.write.TargetTransaction;
 import java.sql.SQLException;
+import java.util.Comparator;
+import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
+import java.util.Map;
 import java.util.Set;
 import org.jspecify.annotations.Nullable;
 
@@ -26,6 +30,8 @@ public final class AsideBatch {
   private final Tables tables;
   private final long batchRows;
   private final Set<String> failedTopics = new HashSet<>();
+  private final Map<String, Long> lastTurns = new HashMap<>();
+  private long turns;
   private @Nullable Sent sent;
 
   private record Sent(String topic, SourceTableId table, long partitionId) {}
@@ -35,6 +41,14 @@ public final class AsideBatch {
     this.gating = gating;
     this.tables = tables;
     this.batchRows = settings.number(SinkSettings.BATCH_ROWS);
+  }
+
+  /** The topics that it {@link #takes}, first the one that has waited longest for its turn. */
+  List<TopicQueue> candidates() {
+    return assignment.topics().stream()
+        .filter(this::takes)
+        .sorted(Comparator.comparingLong(topic -> lastTurns.getOrDefault(topic.topic(), 0L)))
+        .toList();
   }
 
   /**
@@ -64,6 +78,7 @@ public final class AsideBatch {
   void start(TargetTransaction transaction, TopicQueue topic, TableBatch batch)
       throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
     transaction.startCommit();
+    lastTurns.put(topic.topic(), ++turns);
     sent = new Sent(topic.topic(), batch.sourceId(), batch.partition().id());
   }
 

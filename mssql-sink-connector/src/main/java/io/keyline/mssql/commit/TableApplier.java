@@ -24,7 +24,6 @@ import io.keyline.record.Names;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
 import java.util.Collections;
-import java.util.Comparator;
 import java.util.HashMap;
 import java.util.IdentityHashMap;
 import java.util.List;
@@ -140,12 +139,7 @@ public final class TableApplier {
   /** Leaves a batch under way, if one is worth it. Nothing else may use the connection then. */
   public void startAside(TargetTransaction transaction, boolean pressed, long now)
       throws SQLException {
-    List<TopicQueue> fullest =
-        assignment.topics().stream()
-            .filter(aside::takes)
-            .sorted(Comparator.comparingInt(TopicQueue::waiting).reversed())
-            .toList();
-    for (TopicQueue topic : fullest) {
+    for (TopicQueue topic : aside.candidates()) {
       if (!aside.isOpen() && hasWork(topic)) {
         drain(transaction, topic, pressed, true, now);
       }

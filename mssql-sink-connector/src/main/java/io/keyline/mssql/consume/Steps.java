@@ -84,7 +84,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
     Subscription subscription = new Subscription(settings);
     targets = settings.tables();
     assignment = new Assignment(context, settings.connector());
-    fence = new Fence(assignment);
+    fence = new Fence(assignment, clock);
     ends = new RequiredEnds(assignment, subscription, settings.isOnlyTask());
     deadLetters =
         new DeadLetters(settings.hasDeadLetterTopic() ? context.errantRecordReporter() : null);
@@ -341,6 +341,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
   void disconnected() {
     committer.abandon();
     aside.abandon();
+    asOf.forget();
     tables.forget();
     ties.doubt();
     assignment.doubt();

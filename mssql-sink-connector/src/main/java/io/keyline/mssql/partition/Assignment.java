@@ -115,6 +115,9 @@ public final class Assignment {
       List<Partition> claimed = all().stream().filter(Partition::isClaimed).toList();
       Map<TopicPartition, Stored> rows = target.offsets().read(names(claimed));
       target.session().commit();
+      // A row that is missing or behind was deleted or restored by a person, so a holder in the
+      // others is no successor either.
+      boolean restored = claimed.stream().anyMatch(each -> isSetBack(each, rows.get(each.name())));
       for (Partition partition : claimed) {
         Stored stored = rows.get(partition.name());
         if (stored != null && stored.holder() == partition.state().holder()) {
@@ -123,12 +126,6 @@ public final class Assignment {
         } else {
           LOG.warn(
               "{} was taken over by another task, so this one does not write it", partition.name());
-          // A row that is missing or behind was deleted or restored by a person, and has no other
-          // holder.
-          boolean restored =
-              stored == null
-                  || stored.holder() == 0
-                  || stored.progress().next() < partition.committed().next();
           partition.fenced(restored ? now - PartitionState.FENCED_MILLIS : now);
         }
       }
@@ -145,6 +142,12 @@ public final class Assignment {
         onStored.accept(partition, partition.notes());
       }
     }
+  }
+
+  private static boolean isSetBack(Partition partition, @Nullable Stored stored) {
+    return stored == null
+        || stored.holder() == 0
+        || stored.progress().next() < partition.committed().next();
   }
 
   /** Call it only while every record that the consumer has returned is with this task. */

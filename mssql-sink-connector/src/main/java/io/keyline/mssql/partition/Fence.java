@@ -6,6 +6,7 @@ import io.keyline.mssql.state.TargetConnection;
 import io.keyline.record.Names;
 import java.sql.SQLException;
 import java.sql.SQLTransientException;
+import java.time.Clock;
 import java.util.ArrayList;
 import java.util.List;
 
@@ -15,11 +16,13 @@ import java.util.List;
  */
 public final class Fence {
   private final Assignment assignment;
+  private final Clock clock;
 
   /** They outlast the assignment, since a task that stops gives up its partitions first. */
   private List<Partition> anchors = List.of();
 
-  public Fence(Assignment assignment) {
+  public Fence(Assignment assignment, Clock clock) {
+    this.clock = clock;
     this.assignment = assignment;
   }
 
@@ -32,6 +35,9 @@ public final class Fence {
                   each -> each.name().partition() == 0 && Names.isControlTopic(each.name().topic()))
               .toList();
       anchors = control.isEmpty() ? List.of(assignment.all().iterator().next()) : control;
+    } else if (anchors.stream().allMatch(each -> each.state().isDueForClaim(clock.millis()))) {
+      // A task that was replaced would have been stopped by now.
+      anchors = List.of();
     }
     return anchors;
   }
@@ -65,7 +71,7 @@ public final class Fence {
         throw e;
       }
       if (assignment.all().isEmpty()) {
-        anchors.forEach(each -> each.fenced(0));
+        anchors.forEach(each -> each.fenced(clock.millis()));
       }
       throw new SQLTransientException(
           "The table of offsets no longer names this task. Another has replaced it, or the table was restored or edited.");

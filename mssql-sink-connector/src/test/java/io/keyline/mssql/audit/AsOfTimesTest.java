@@ -34,6 +34,28 @@ class AsOfTimesTest extends PipelineSuite {
   }
 
   @Test
+  void aTimeThatWasReachedBeforeARestoreIsNotStoredAfterIt() {
+    SourceTable table = loaded("T", 1);
+    checkpoints(1);
+    insert(table, 2);
+    List<String> backedUp = times();
+    run("SELECT * INTO $.saved FROM $.keyline_offsets");
+    topics.clock.skip(-1_000);
+    insert(table, 3);
+    assertThat(times()).isEqualTo(backedUp);
+
+    run(
+        "DELETE FROM $.T WHERE ID = 3",
+        "DELETE FROM $.keyline_offsets",
+        "INSERT INTO $.keyline_offsets SELECT * FROM $.saved");
+    standIn().cutConnections();
+    sink.withheld.addAll(List.of(table.partition(0).topic(), table.control().topic()));
+    apply();
+    assertIds("T").hasSize(2);
+    assertThat(times()).isEqualTo(backedUp);
+  }
+
+  @Test
   void aLockOnAnIdleTablesRowKeepsNoRowBack() {
     standIn();
     SourceTable busy = loaded("BUSY", 1);

@@ -69,6 +69,33 @@ class ReplacedTaskTest extends PipelineSuite {
   }
 
   @Test
+  void aBackupThatNamesAnEarlierTaskIsNoSuccessor() {
+    set("consistency=table");
+    checkpoints(1);
+    table.on(0).insert(4, "four");
+    apply();
+    run(
+        "DELETE FROM $.T WHERE ID = 4",
+        "UPDATE $.keyline_offsets SET holder = 7",
+        "UPDATE $.keyline_offsets SET next_offset = next_offset - 1, last_offset = last_offset - 1 WHERE topic = 'erp.LIB.T' AND partition_number = 0");
+    table.insert(5, "five");
+    apply();
+    assertIds("T").hasSize(5);
+  }
+
+  @Test
+  void aTaskWithoutPartitionsJudgesAgainAfterItsOffsetsWereDeleted() {
+    checkpoints(1);
+    topics.partitions().forEach(partition -> topics.hidden.add(partition.topic()));
+    sink.revokeAll();
+    run("DELETE FROM $.keyline_offsets");
+    for (int i = 0; i < 8; i++) {
+      sink.audit();
+    }
+    assertVerdict("T").doesNotStartWith("ok");
+  }
+
+  @Test
   void itStoresNoOutdatedStatus() {
     checkpoints(1);
     Worker frozen = freeze();

@@ -141,6 +141,11 @@ public final class Worker implements SinkTaskContext, AutoCloseable {
     return this;
   }
 
+  public void revokeAll() {
+    task.close(List.copyOf(positions.keySet()));
+    positions.clear();
+  }
+
   /** Delivers up to that many records of one partition. */
   public int poll(TopicPartition partition, int most) {
     positions.putAll(seeks);
@@ -176,6 +181,9 @@ public final class Worker implements SinkTaskContext, AutoCloseable {
   public Map<TopicPartition, Long> flush() {
     for (TopicPartition partition : List.copyOf(positions.keySet())) {
       poll(partition, pollRecords);
+    }
+    if (positions.isEmpty()) {
+      task.put(List.of());
     }
     return commit();
   }
