@@ -90,9 +90,7 @@ public final class AsOfTimes {
     goesAlone = false;
   }
 
-  /**
-   * The connection is gone, and a restored target would lack the commits that these times are of.
-   */
+  /** The target may have been restored, and may lack the commits that reached these times. */
   public void forget() {
     unstored.clear();
   }

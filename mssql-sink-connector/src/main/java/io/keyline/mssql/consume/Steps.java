@@ -190,6 +190,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
           String topic = partition.name().topic();
           if (Names.isControlTopic(topic) && partition.name().partition() == 0) {
             control.restore(Names.prefixOfControlTopic(topic), notes.logs());
+            asOf.forget();
           } else if (!Names.isControlTopic(topic) && partition.committed().next() <= 0) {
             withoutOffset.add(partition);
           }
@@ -341,7 +342,6 @@ final class Steps implements Committer.Listener, AutoCloseable {
   void disconnected() {
     committer.abandon();
     aside.abandon();
-    asOf.forget();
     tables.forget();
     ties.doubt();
     assignment.doubt();

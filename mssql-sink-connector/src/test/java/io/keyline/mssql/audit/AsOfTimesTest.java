@@ -48,9 +48,7 @@ class AsOfTimesTest extends PipelineSuite {
         "DELETE FROM $.T WHERE ID = 3",
         "DELETE FROM $.keyline_offsets",
         "INSERT INTO $.keyline_offsets SELECT * FROM $.saved");
-    standIn().failNext("as_of =", 40613);
-    sink.withheld.addAll(List.of(table.partition(0).topic(), table.control().topic()));
-    apply();
+    insert(table, 4);
     assertIds("T").hasSize(2);
     assertThat(times()).isEqualTo(backedUp);
   }

@@ -22,7 +22,9 @@ import java.util.stream.IntStream;
 
 /** What the sink costs on top of the driver: both sides write to a server that discards rows. */
 public final class SinkCeiling implements Benchmark {
-  /** A round is short, and the compiler needs about twenty before it leaves the second core free. */
+  /**
+   * A round is short, and the compiler needs about twenty before it leaves the second core free.
+   */
   private static final String ROUNDS = "55";
 
   @Override
