@@ -6,7 +6,6 @@ import io.keyline.mssql.error.StaleStateException;
 import io.keyline.mssql.error.UnwritableTableException;
 import io.keyline.mssql.partition.Assignment;
 import io.keyline.mssql.partition.TopicQueue;
-import io.keyline.mssql.record.SourceTableId;
 import io.keyline.mssql.write.TableBatch;
 import io.keyline.mssql.write.Tables;
 import io.keyline.mssql.write.TargetTransaction;
@@ -17,7 +16,6 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
-import org.jspecify.annotations.Nullable;
 
 /**
  * A batch that the target writes and commits while the task reads the next from Kafka. It is of a
@@ -28,15 +26,19 @@ public final class AsideBatch {
   private final Assignment assignment;
   private final Gating gating;
   private final Tables tables;
+  private final CommitUnderWay underWay;
   private final long batchRows;
   private final Set<String> failedTopics = new HashSet<>();
   private final Map<String, Long> lastTurns = new HashMap<>();
   private long turns;
-  private @Nullable Sent sent;
 
-  private record Sent(String topic, SourceTableId table, long partitionId) {}
-
-  public AsideBatch(SinkSettings settings, Assignment assignment, Gating gating, Tables tables) {
+  public AsideBatch(
+      SinkSettings settings,
+      Assignment assignment,
+      Gating gating,
+      Tables tables,
+      CommitUnderWay underWay) {
+    this.underWay = underWay;
     this.assignment = assignment;
     this.gating = gating;
     this.tables = tables;
@@ -77,38 +79,26 @@ public final class AsideBatch {
   /** Sends the pending writes, which are those of the batch. */
   void start(TargetTransaction transaction, TopicQueue topic, TableBatch batch)
       throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
-    transaction.startCommit();
+    underWay.start(transaction, (sent, now) -> finish(sent, topic, batch, now));
     lastTurns.put(topic.topic(), ++turns);
-    sent = new Sent(topic.topic(), batch.sourceId(), batch.partition().id());
   }
 
-  /** Whether {@link #finish} has to come before any other use of the connection. */
-  public boolean isOpen() {
-    return sent != null;
+  boolean isOpen() {
+    return underWay.isOpen();
   }
 
-  /** Takes the outcome, if a batch was sent. */
-  public void finish(TargetTransaction transaction, long now) throws SQLException {
-    Sent batch = sent;
-    if (batch == null) {
-      return;
-    }
-    sent = null;
+  private void finish(TargetTransaction transaction, TopicQueue topic, TableBatch batch, long now)
+      throws SQLException {
     try {
       transaction.awaitCommit();
     } catch (StaleStateException | UnwritableTableException | RejectedRowException e) {
-      failedTopics.add(batch.topic());
+      failedTopics.add(topic.topic());
       transaction.rollBack();
-      tables.writer(batch.table()).forget();
+      tables.writer(batch.sourceId()).forget();
       assignment.doubt();
     } catch (SQLException e) {
       transaction.rollBackAfter(e);
-      tables.waitOut(transaction.target(), batch.table(), batch.partitionId(), e, now);
+      tables.waitOut(transaction.target(), batch.sourceId(), batch.partition().id(), e, now);
     }
-  }
-
-  /** The connection is gone. The stored offsets tell whether the batch was committed. */
-  public void abandon() {
-    sent = null;
   }
 }

@@ -60,6 +60,7 @@ public final class Committer {
   private final Membership membership;
   private final UnitPlanner planner;
   private final Recovery recovery;
+  private final CommitUnderWay underWay;
   private final Listener listener;
   private @Nullable UnitOfWork unit;
   private long waitingSince;
@@ -93,7 +94,9 @@ public final class Committer {
       Ties ties,
       Tables tables,
       DeadLetters deadLetters,
+      CommitUnderWay underWay,
       Listener listener) {
+    this.underWay = underWay;
     this.subscription = subscription;
     this.assignment = assignment;
     this.ends = ends;
@@ -164,7 +167,8 @@ public final class Committer {
    * Works on one transaction.
    *
    * @param pressed whether memory is short
-   * @return whether it has ended, so that another call may find more to do
+   * @return whether it has ended or become the {@link CommitUnderWay}, so that another call may
+   *     find more to do
    */
   public boolean run(TargetTransaction transaction, boolean pressed, long now) throws SQLException {
     if (unit == null || !unit.open) {
@@ -180,12 +184,18 @@ public final class Committer {
         | UnwritableTableException
         | RejectedRowException
         | SQLException failure) {
-      abandon();
-      working.blame(transaction.pending().culprit());
-      transaction.rollBackAfter(failure);
-      recovery.recover(transaction.target(), working, failure, now);
+      recover(transaction, working, failure, now);
       return true;
     }
+  }
+
+  private void recover(
+      TargetTransaction transaction, UnitOfWork failed, Exception failure, long now)
+      throws SQLException {
+    abandon();
+    failed.blame(transaction.pending().culprit());
+    transaction.rollBackAfter(failure);
+    recovery.recover(transaction.target(), failed, failure, now);
   }
 
   private boolean work(TargetTransaction transaction, UnitOfWork working, boolean pressed, long now)
@@ -333,6 +343,13 @@ public final class Committer {
     long time =
         newest != null && newest.sequence().equals(cut) ? newest.time() : working.commitTime;
     boolean hasTime = whole && time > 0;
+    Runnable committed =
+        () -> {
+          control.committed(log, cut, floor, whole);
+          rejoining.forEach(table -> tables.change(table, Standing::caughtUp));
+          planner.committed(working);
+          recovery.committed(working);
+        };
     if (working.open) {
       working.restoreKeys(transaction);
       working.current = null;
@@ -348,15 +365,27 @@ public final class Committer {
       if (hasTime) {
         listener.committing(transaction, log, time, now);
       }
-      transaction.sendAndCommit();
-    } else if (hasTime && cut.isAfter(log.committed())) {
-      listener.reached(log, time);
+      transaction.onCommit(committed);
+      underWay.start(transaction, (sent, later) -> awaitCommit(sent, working, later));
+    } else {
+      if (hasTime && cut.isAfter(log.committed())) {
+        listener.reached(log, time);
+      }
+      committed.run();
     }
-    control.committed(log, cut, floor, whole);
-    rejoining.forEach(table -> tables.change(table, Standing::caughtUp));
-    planner.committed(working);
-    recovery.committed(working);
     abandon();
+  }
+
+  private void awaitCommit(TargetTransaction transaction, UnitOfWork working, long now)
+      throws SQLException {
+    try {
+      transaction.awaitCommit();
+    } catch (StaleStateException
+        | UnwritableTableException
+        | RejectedRowException
+        | SQLException failure) {
+      recover(transaction, working, failure, now);
+    }
   }
 
   /** A table must not read as ok in the commit that first shows it with records missing. */

@@ -136,6 +136,11 @@ public final class TableApplier {
     }
   }
 
+  /** Whether {@link #startAside} has a batch to try. */
+  public boolean hasAside() {
+    return aside.candidates().stream().anyMatch(this::hasWork);
+  }
+
   /** Leaves a batch under way, if one is worth it. Nothing else may use the connection then. */
   public void startAside(TargetTransaction transaction, boolean pressed, long now)
       throws SQLException {

@@ -3,6 +3,7 @@ package io.keyline.mssql.consume;
 import io.keyline.metrics.Gauges;
 import io.keyline.mssql.audit.Reloads;
 import io.keyline.mssql.config.SinkSettings;
+import io.keyline.mssql.consume.Steps.Scope;
 import io.keyline.mssql.jdbc.SqlErrors;
 import io.keyline.mssql.partition.Partition;
 import io.keyline.mssql.record.ChangeRecord;
@@ -40,8 +41,8 @@ public final class Pipeline implements AutoCloseable {
   /** Records that could not be written are looked at again after this long, and so are chores. */
   private static final long HELD_MILLIS = 250;
 
-  /** While the target writes a batch, the task waits this long for records to read meanwhile. */
-  private static final long ASIDE_MILLIS = 10;
+  /** While the target commits, the task looks this often whether it has done so. */
+  private static final long COMMITTING_MILLIS = 5;
 
   private static final long FOLLOW_MILLIS = 5_000;
   private static final long NEVER = Long.MAX_VALUE;
@@ -131,8 +132,8 @@ public final class Pipeline implements AutoCloseable {
   }
 
   private void giveUpTransaction() {
-    if (steps.aside.isOpen()) {
-      attempt(steps.aside::finish);
+    if (steps.underWay.isOpen()) {
+      attempt(steps::finishCommit);
     }
     if (steps.committer.isOpen()) {
       attempt((open, now) -> open.rollBack());
@@ -150,7 +151,7 @@ public final class Pipeline implements AutoCloseable {
     steps.assignment.followConsumer(
         partition -> all || partition.expected() < partition.required());
     steps.askKafka(now);
-    if (now >= retryAt) {
+    if (now >= retryAt && !(isCommitting() && !steps.flow.isPressed())) {
       boolean chores = news || now >= choresAt;
       // A watermark or a transaction under way need not wait for more records: those have waited
       // already.
@@ -159,17 +160,18 @@ public final class Pipeline implements AutoCloseable {
               || rows >= mostRows
               || bytes >= mostBytes
               || hasMore
-              || (steps.aside.isOpen() && records.isEmpty())
+              || steps.underWay.isOpen()
               || steps.flow.isPressed()
               || steps.committer.isOpen()
               || (dueAt == NEVER && chores);
       choresAt = chores ? now + HELD_MILLIS : choresAt;
       if ((due && steps.hasRecords()) || failingSince != 0) {
-        work(true);
+        // A target that has failed counts as back only once a commit is known to have gone through.
+        work(failingSince == 0 ? Scope.RECORDS : Scope.FLUSH);
       } else {
         hasMore = false;
-        if (chores && !steps.aside.isOpen() && steps.hasChores(now)) {
-          work(false);
+        if (chores && steps.hasChores(now)) {
+          work(Scope.CHORES);
         }
       }
     }
@@ -216,9 +218,9 @@ public final class Pipeline implements AutoCloseable {
       Map<TopicPartition, OffsetAndMetadata> consumed) {
     if (failure == null
         && failingSince == 0
-        && (dueAt != NEVER || steps.aside.isOpen())
+        && (dueAt != NEVER || steps.underWay.isOpen())
         && steps.hasRecords()) {
-      work(true);
+      work(Scope.FLUSH);
       // An exception here would only rewind the consumer. The next put throws it.
       context.timeout(1);
     }
@@ -237,11 +239,11 @@ public final class Pipeline implements AutoCloseable {
     return durable;
   }
 
-  private void work(boolean records) {
-    if (attempt((open, now) -> hasMore = steps.run(open, records, now))) {
+  private void work(Scope scope) {
+    if (attempt((open, now) -> hasMore = steps.run(open, scope, now))) {
       backoff = 0;
       failingSince = 0;
-      if (records) {
+      if (scope != Scope.CHORES) {
         rows = 0;
         bytes = 0;
         dueAt = NEVER;
@@ -298,6 +300,11 @@ public final class Pipeline implements AutoCloseable {
     }
   }
 
+  /** Whether the target is at work on a commit, so that the task does best to read on. */
+  public boolean isCommitting() {
+    return transaction != null && steps.underWay.isOpen() && transaction.pending().isSending();
+  }
+
   /** Whether the target has failed, and is about to be tried again. */
   public boolean isRetrying() {
     return failingSince != 0;
@@ -312,7 +319,7 @@ public final class Pipeline implements AutoCloseable {
   private void steer(long now) {
     steps.flow.steer(failingSince != 0, now);
     long wakeAt = failingSince != 0 ? retryAt : dueAt > now ? Math.min(dueAt, choresAt) : choresAt;
-    wakeAt = steps.aside.isOpen() ? Math.min(wakeAt, clock.millis() + ASIDE_MILLIS) : wakeAt;
+    wakeAt = steps.underWay.isOpen() ? clock.millis() + COMMITTING_MILLIS : wakeAt;
     context.timeout(
         failure != null || (hasMore && failingSince == 0)
             ? 1

@@ -6,6 +6,7 @@ import io.keyline.mssql.audit.Checkpoints;
 import io.keyline.mssql.audit.Reloads;
 import io.keyline.mssql.audit.Witness;
 import io.keyline.mssql.commit.AsideBatch;
+import io.keyline.mssql.commit.CommitUnderWay;
 import io.keyline.mssql.commit.Committer;
 import io.keyline.mssql.commit.Gating;
 import io.keyline.mssql.commit.StatusApplier;
@@ -61,7 +62,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
   final LossFinder losses;
   final DeadLetters deadLetters;
   final Committer committer;
-  final AsideBatch aside;
+  final CommitUnderWay underWay = new CommitUnderWay();
   final FlowControl flow;
   final Auditor auditor;
   private final TableConfigs targets;
@@ -110,8 +111,9 @@ final class Steps implements Committer.Listener, AutoCloseable {
             ties,
             tables,
             deadLetters,
+            underWay,
             this);
-    aside = new AsideBatch(settings, assignment, gating, tables);
+    AsideBatch aside = new AsideBatch(settings, assignment, gating, tables, underWay);
     applier =
         new TableApplier(
             settings, subscription, assignment, gating, ties, tables, aside, deadLetters);
@@ -163,7 +165,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
 
   /** Whether records wait that could be written now. */
   boolean hasRecords() {
-    return aside.isOpen()
+    return underWay.isOpen()
         || committer.hasWork()
         || assignment.topics().stream().anyMatch(applier::hasWork);
   }
@@ -217,14 +219,23 @@ final class Steps implements Committer.Listener, AutoCloseable {
                 generations.getOrDefault(partition.name().topic(), TableRow.NO_GENERATION)));
   }
 
+  /** How much a call of {@link #run} is to do. */
+  enum Scope {
+    CHORES,
+    /** Records too, up to a commit that the target can do while the task reads on. */
+    RECORDS,
+    /** Records too, and no commit is left under way. */
+    FLUSH
+  }
+
   /**
    * Does all that is due. An {@link SQLException} leaves the rest waiting.
    *
-   * @param records whether records are due too
    * @return whether there is more to do at once
    */
-  boolean run(TargetTransaction transaction, boolean records, long now) throws SQLException {
-    aside.finish(transaction, now);
+  boolean run(TargetTransaction transaction, Scope scope, long now) throws SQLException {
+    boolean records = scope != Scope.CHORES;
+    finishCommit(transaction, now);
     boolean more = true;
     for (int turns = 0; more && turns < TRANSACTIONS_IN_A_CALL; turns++) {
       if (!committer.isOpen()) {
@@ -236,9 +247,12 @@ final class Steps implements Committer.Listener, AutoCloseable {
       }
       int outOfStep = tables.outOfStep().size();
       more = records && committer.run(transaction, flow.isPressed(), now);
-      if (tables.outOfStep().size() < outOfStep) {
-        checkpoints.retake();
+      retakeIfRejoined(outOfStep);
+      // A table that is catching up would never get its turn behind a busy log.
+      if (underWay.isOpen() && scope == Scope.RECORDS && !applier.hasAside()) {
+        return false;
       }
+      finishCommit(transaction, now);
     }
     if (assignment.all().stream().allMatch(partition -> partition.waiting() == 0)
         && !committer.isOpen()) {
@@ -247,7 +261,23 @@ final class Steps implements Committer.Listener, AutoCloseable {
     if (records && !committer.isOpen()) {
       applier.startAside(transaction, flow.isPressed(), now);
     }
+    if (scope == Scope.FLUSH) {
+      finishCommit(transaction, now);
+    }
     return more;
+  }
+
+  /** Waits for the commit under way, if there is one. */
+  void finishCommit(TargetTransaction transaction, long now) throws SQLException {
+    int outOfStep = tables.outOfStep().size();
+    underWay.finish(transaction, now);
+    retakeIfRejoined(outOfStep);
+  }
+
+  private void retakeIfRejoined(int outOfStepBefore) {
+    if (tables.outOfStep().size() < outOfStepBefore) {
+      checkpoints.retake();
+    }
   }
 
   private void betweenTransactions(TargetTransaction transaction, boolean records, long now)
@@ -341,7 +371,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
   /** The connection is gone, and with it the open transaction and perhaps the last commits. */
   void disconnected() {
     committer.abandon();
-    aside.abandon();
+    underWay.abandon();
     tables.forget();
     ties.doubt();
     assignment.doubt();

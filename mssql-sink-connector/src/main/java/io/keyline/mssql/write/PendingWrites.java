@@ -97,6 +97,11 @@ public final class PendingWrites {
     return waiting.size();
   }
 
+  /** Whether the server has yet to answer what was sent in the background. */
+  public boolean isSending() {
+    return underWay != null && !underWay.isDone();
+  }
+
   boolean isEmpty() {
     return steps.isEmpty() && underWay == null;
   }

@@ -17,6 +17,7 @@ import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import java.util.concurrent.CompletableFuture;
+import java.util.concurrent.locks.LockSupport;
 import java.util.function.Predicate;
 import java.util.stream.Collectors;
 import javax.management.JMException;
@@ -163,6 +164,10 @@ public final class Worker implements SinkTaskContext, AutoCloseable {
     }
     workerMetrics.recordsRead += records.size();
     task.put(records.stream().filter(drops.negate()).toList());
+    // A seed has to give the same run, however the threads are scheduled.
+    while (task.isCommitting()) {
+      LockSupport.parkNanos(100_000);
+    }
     return records.size();
   }
 
