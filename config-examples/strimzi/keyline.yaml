@@ -55,7 +55,7 @@ spec:
     value.converter: "org.apache.kafka.connect.json.JsonConverter"
     value.converter.schemas.enable: "true"
     header.converter: "org.apache.kafka.connect.storage.StringConverter"
-    topic.creation.default.partitions: "3"
+    topic.creation.default.partitions: "1"
     topic.creation.default.replication.factor: "-1"
     topic.creation.default.cleanup.policy: "compact"
     topic.creation.default.delete.retention.ms: "604800000"

@@ -37,6 +37,8 @@ public final class Pipeline {
     target = new Target(stage, targetSchema);
     Map<String, String> sourceSettings = stage.bed().example(stage.kind().example(), stage.kind());
     sourceSettings.put("topic.prefix", prefix);
+    // Several partitions are the harder case, since they have no common order.
+    sourceSettings.put("topic.creation.default.partitions", "3");
     source = new Connector(stage, prefix + "-source", sourceSettings);
     Map<String, String> sinkSettings =
         stage.bed().example(DatabaseKind.MSSQL.example(), DatabaseKind.MSSQL);

@@ -71,6 +71,7 @@ final class Connectors {
             + ShapedOrders.NAME);
     settings.putAll(ShapedOrders.sourceSettings());
     settings.put("topic.prefix", sourceName(table.dialect));
+    settings.put("topic.creation.default.partitions", "3");
     settings.put("heartbeat.interval.ms", "500");
     settings.put("producer.override.metadata.max.age.ms", "10000");
     // Small, so that copies take several chunks and transactions spill.

@@ -151,7 +151,6 @@ public final class Scale implements Benchmark {
             .fill(ROWS_PER_TABLE);
       }
       Map<String, String> source = source(schema() + ".*");
-      source.put("topic.creation.default.partitions", "1");
       long began = System.nanoTime();
       track.api.create(schema(), source);
       track.api.create("sink-" + schema(), sink());
