@@ -86,4 +86,3 @@ spec:
     consumer.override.isolation.level: "read_committed"
     consumer.override.metadata.max.age.ms: "2000"
     consumer.override.fetch.max.wait.ms: "20"
-    consumer.override.max.poll.records: "5000"

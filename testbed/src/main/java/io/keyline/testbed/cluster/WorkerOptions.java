@@ -43,7 +43,8 @@ public final class WorkerOptions {
    */
   public WorkerOptions fullSpeed() {
     jvmOptions.removeAll(ChildJvm.QUICK_START);
-    jvmOptions.addAll(List.of("-XX:InitialRAMPercentage=100", "-XX:NewRatio=1"));
+    jvmOptions.addAll(
+        List.of("-XX:InitialRAMPercentage=100", "-XX:+AlwaysPreTouch", "-XX:NewRatio=1"));
     return this;
   }
 

@@ -140,7 +140,6 @@ public final class Scale implements Benchmark {
       Map<String, String> sink = track.sink(schema());
       sink.put("target.schema", "{schema}");
       sink.put("consumer.override.fetch.max.bytes", "2097152");
-      sink.put("consumer.override.max.poll.records", "500");
       return sink;
     }
 

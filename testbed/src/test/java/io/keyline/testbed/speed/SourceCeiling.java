@@ -22,7 +22,6 @@ import java.util.Locale;
 import java.util.Map;
 import java.util.jar.JarEntry;
 import java.util.jar.JarOutputStream;
-import java.util.stream.IntStream;
 import org.apache.kafka.connect.source.SourceConnector;
 
 /**
@@ -118,7 +117,7 @@ public final class SourceCeiling implements Benchmark {
     track.api.resume(prefix);
     Track.Pace ours = track.pace(prefix, topic, rows);
 
-    List<String> sample = sample(track, topic);
+    List<String> sample = track.firstRecords(topic, SAMPLE);
     Map<String, String> rival = new HashMap<>(settings);
     rival.put("connector.class", ReadyMadeConnector.class.getName());
     rival.put("key.converter", STOCK_CONVERTER);
@@ -128,23 +127,10 @@ public final class SourceCeiling implements Benchmark {
     rival.put("count", Integer.toString(rows));
     track.api.create("rival-" + prefix, rival);
     Track.Pace ceiling = track.pace("rival-" + prefix, "rival-" + topic, rows);
-    if (!sample(track, "rival-" + topic).equals(sample)) {
+    if (!track.firstRecords("rival-" + topic, SAMPLE).equals(sample)) {
       throw new AssertionError("The two sides did not write the same records");
     }
     return new Race(ours, ceiling);
-  }
-
-  private static List<String> sample(Track track, String topic) {
-    return interleaved(track.firstRecords(topic, SAMPLE / 3), SAMPLE / 3);
-  }
-
-  /** Takes the partitions in turn, so that the ceiling's producer spreads its work as ours does. */
-  private static List<String> interleaved(List<String> lines, int perPartition) {
-    return IntStream.range(0, lines.size())
-        .boxed()
-        .sorted(Comparator.comparing(i -> i % perPartition))
-        .map(lines::get)
-        .toList();
   }
 
   private static Path rivalPlugin() throws IOException {
