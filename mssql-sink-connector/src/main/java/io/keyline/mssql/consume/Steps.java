@@ -244,12 +244,15 @@ final class Steps implements Committer.Listener, AutoCloseable {
           return false;
         }
         betweenTransactions(transaction, records, now);
+        // An audit has made room for the next checkpoint, which no transaction may pass.
+        checkpoints.take(now);
       }
       int outOfStep = tables.outOfStep().size();
       more = records && committer.run(transaction, flow.isPressed(), now);
       retakeIfRejoined(outOfStep);
       // A table that is catching up would never get its turn behind a busy log.
-      if (underWay.isOpen() && scope == Scope.RECORDS && !applier.hasAside()) {
+      // When memory is short, only the commit's outcome frees the records that it has written.
+      if (underWay.isOpen() && scope == Scope.RECORDS && !applier.hasAside() && !flow.isPressed()) {
         return false;
       }
       finishCommit(transaction, now);

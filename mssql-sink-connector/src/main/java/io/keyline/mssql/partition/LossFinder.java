@@ -185,7 +185,7 @@ public final class LossFinder {
           && partition.isClaimed()
           && end
               < Math.max(
-                  partition.committed().next(),
+                  partition.applied().next(),
                   Names.isControlTopic(partition.name().topic()) ? partition.expected() : 0)) {
         recreated(partition);
       }

@@ -320,10 +320,11 @@ public final class Partition {
     recreated = true;
     required = 0;
     long last = Math.max(tableGeneration, newestGeneration);
+    // What is applied may be in a commit under way, which will go through.
     notes =
         notes
             .withCompactedUntil(0)
-            .with(new Loss(Cause.TOPIC_RECREATED, committed.next(), committed.generation(), last));
+            .with(new Loss(Cause.TOPIC_RECREATED, applied.next(), applied.generation(), last));
   }
 
   /** Gives the newer of its waiting records back to Kafka, to free memory. */

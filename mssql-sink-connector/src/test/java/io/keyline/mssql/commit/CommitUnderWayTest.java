@@ -8,6 +8,7 @@ import io.keyline.mssql.suite.SourceTable;
 import java.util.List;
 import java.util.concurrent.CompletableFuture;
 import java.util.concurrent.TimeUnit;
+import java.util.stream.IntStream;
 import org.apache.kafka.common.TopicPartition;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -32,6 +33,15 @@ class CommitUnderWayTest extends PipelineSuite {
 
   private void deliverLast(TopicPartition partition) {
     sink.deliver(partition, List.of(topics.log(partition).records.lastEntry().getValue()));
+  }
+
+  /** The task has not yet taken the outcome of the commit that shows those rows. */
+  private void pollUntilTheTargetHas(int rows) {
+    for (int turn = 0; sql.query("SELECT ID FROM " + schema + ".T").size() != rows; turn++) {
+      assertThat(turn).isLessThan(10);
+      sink.poll(table.control(), 100);
+      topics.clock.skip(200);
+    }
   }
 
   @Test
@@ -71,6 +81,58 @@ class CommitUnderWayTest extends PipelineSuite {
     stopSink();
     checkpoints(2);
     assertIds("T").containsExactly("1", "2");
+  }
+
+  @Test
+  void aTopicThatIsCreatedAgainMeanwhileIsTold() {
+    checkpoints(1);
+    table.truncate().announce().on(0).insert(7, "first").insert(8, "first").insert(9, "first");
+    source.watermark();
+    sink.poll(table.partition(0), 100);
+    pollUntilTheTargetHas(3);
+
+    table.update(7, "lost");
+    topics.recreate(table.partition(0));
+    table.update(8, "kept");
+    sink.poll(table.partition(0), 100);
+    checkpoints(2);
+    assertVerdict("T").startsWith("problem").contains("deleted and created again");
+  }
+
+  @Test
+  void aCheckpointThatComesMeanwhileIsNotPassedOver() {
+    apply();
+    topics.clock.skip(10_000);
+    table.insert(3, "three");
+    source.checkpoint();
+    sink.poll(table.partition(0), 100);
+    pollUntilTheTargetHas(3);
+
+    topics.clock.skip(10_000);
+    table.insert(4, "four");
+    source.rows(table, 9).checkpoint();
+    table.insert(5, "five");
+    source.watermark();
+    sink.poll(table.control(), 100);
+    topics.clock.skip(200);
+    sink.poll(table.partition(0), 100);
+    apply();
+    assertVerdict("T").contains("counted again");
+  }
+
+  @Test
+  void writtenRecordsHoldNoPartitionBackWhenMemoryIsShort() {
+    stopSink();
+    set("batch.max.bytes=20000");
+    apply();
+    IntStream.rangeClosed(3, 600).forEach(id -> table.insert(id, "row"));
+    source.watermark();
+    table.insert(601, "later").insert(602, "later");
+    sink.poll(table.control(), 100);
+    topics.clock.skip(200);
+    sink.poll(table.partition(0), 1000);
+    assertIds("T").hasSize(600);
+    assertThat(sink.isPaused(table.partition(0))).isFalse();
   }
 
   @ParameterizedTest
