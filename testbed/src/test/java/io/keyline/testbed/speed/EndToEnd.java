@@ -40,6 +40,7 @@ public final class EndToEnd implements Benchmark {
             Map.of(
                 "--changes", "200000",
                 "--tables", "50",
+                "--warm-ups", "4",
                 "--rounds", "3",
                 "--sources", "ibmi,oracle",
                 "--widths", "10,40",
@@ -61,7 +62,11 @@ public final class EndToEnd implements Benchmark {
           report.printf(Locale.ROOT, "%s, %d columns: %s%n", kind.title(), width, race);
           figures.put(
               kind.word() + width,
-              Map.of("ours", Math.round(race.ours), "firstRelease", Math.round(race.old)));
+              Map.of(
+                  "ours",
+                  Math.round(race.ours.perSecond),
+                  "firstRelease",
+                  Math.round(race.old.perSecond)));
           worst = Math.min(worst, race.ratio());
         }
       }
@@ -70,28 +75,41 @@ public final class EndToEnd implements Benchmark {
     return figures;
   }
 
-  /** Changes a second. */
-  private record Race(double ours, double old) {
+  /** One side's round. The stand-ins run in this process. */
+  private record Pace(double perSecond, double workerCpu, double standInCpu) {
+    @Override
+    public String toString() {
+      return String.format(
+          Locale.ROOT,
+          "%,.0f changes/s (CPU: worker %.1f s, stand-ins %.1f s)",
+          perSecond,
+          workerCpu,
+          standInCpu);
+    }
+  }
+
+  private record Race(Pace ours, Pace old) {
     double ratio() {
-      return ours / old;
+      return ours.perSecond / old.perSecond;
     }
 
     @Override
     public String toString() {
-      return String.format(Locale.ROOT, "%,.0f changes/s, and %,.0f in 0.1.0", ours, old);
+      return String.format(Locale.ROOT, "%.2f%n    ours  %s%n    0.1.0 %s", ratio(), ours, old);
     }
   }
 
-  /** The first round only warms up. */
   private static Race medianRace(Runner ours, Runner old, Options options, PrintStream report) {
     List<Race> races = new ArrayList<>();
-    for (int round = 0; round <= options.number("--rounds"); round++) {
+    for (int round = 1 - options.number("--warm-ups");
+        round <= options.number("--rounds");
+        round++) {
       int changes = ours.backlog.grow(options.number("--changes"));
-      Race race = new Race(changes / ours.secondsToCatchUp(), changes / old.secondsToCatchUp());
+      Race race = new Race(ours.catchUp(changes), old.catchUp(changes));
       for (String table : ours.backlog.tables()) {
         Side.requireSameRows(ours.target, ours.name, old.name, table);
       }
-      report.println("  " + (round == 0 ? "Warm-up" : "Round " + round) + ": " + race);
+      report.println("  " + (round > 0 ? "Round " + round : "Warm-up") + ": " + race);
       if (round > 0) {
         races.add(race);
       }
@@ -110,17 +128,26 @@ public final class EndToEnd implements Benchmark {
       return this;
     }
 
-    double secondsToCatchUp() {
+    Pace catchUp(int changes) {
       Map<String, List<String>> totals = backlog.totals();
       side.cluster().api().resume(Side.sinkOf(name));
       Wait.pause(SINK_START);
       System.gc();
+      long worker = side.cluster().workers().get(0).pid();
+      long standIns = ProcessHandle.current().pid();
+      double workerBefore = Track.cpuSeconds(worker);
+      double standInsBefore = Track.cpuSeconds(standIns);
       long began = System.nanoTime();
       side.cluster().api().resume(name);
       awaitEqual(totals);
       double seconds = (System.nanoTime() - began) / 1e9;
+      Pace pace =
+          new Pace(
+              changes / seconds,
+              Track.cpuSeconds(worker) - workerBefore,
+              Track.cpuSeconds(standIns) - standInsBefore);
       rest();
-      return seconds;
+      return pace;
     }
 
     private void awaitEqual(Map<String, List<String>> totals) {
