@@ -67,11 +67,12 @@ class CommitUnderWayTest extends PipelineSuite {
 
   @Test
   void aCommitThatKeepsFailingEndsTheTaskInTime() {
+    var server = standIn();
     assertThatThrownBy(
             () -> {
               for (int turn = 0; turn < 100; turn++) {
-                if (!standIn().hasPendingFault()) {
-                  standIn().failNext("MERGE", 1205);
+                if (!server.hasPendingFault()) {
+                  server.failNext("MERGE", 1205);
                 }
                 sink.poll(table.partition(0), 100);
                 topics.clock.skip(200);
