@@ -19,6 +19,9 @@ final class PayloadWriter {
   private static final byte[] NULL = "null".getBytes(UTF_8);
   private static final byte[] QUOTE = {'"'};
   private static final int LONG_DIGITS = 19;
+  private static final int SHORT_DECIMAL_DIGITS = LONG_DIGITS - 1;
+  private static final byte[] BASE64 =
+      "ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz0123456789+/".getBytes(UTF_8);
 
   /** A larger buffer is not kept for the next record. */
   private static final int USUAL_BYTES = 32 << 10;
@@ -56,7 +59,7 @@ final class PayloadWriter {
         && value instanceof BigDecimal number
         && member.hasScale(number.scale())
         && stock.decimalsAreBase64()) {
-      quoted(Base64.getEncoder().encode(number.unscaledValue().toByteArray()));
+      decimal(number);
     } else if (form == Form.BYTES && value instanceof byte[] bytes) {
       quoted(Base64.getEncoder().encode(bytes));
     } else if (form == Form.INT16 || form == Form.INT32 || form == Form.INT64) {
@@ -66,6 +69,25 @@ final class PayloadWriter {
     } else {
       append(stock.write(schema, value));
     }
+  }
+
+  /** The JDK's encoder is made for long arrays, and takes far longer over these few bytes. */
+  private void decimal(BigDecimal number) {
+    if (number.precision() > SHORT_DECIMAL_DIGITS) {
+      quoted(Base64.getEncoder().encode(number.unscaledValue().toByteArray()));
+      return;
+    }
+    long unscaled = number.scaleByPowerOfTen(number.scale()).longValue();
+    int bytes = (Long.SIZE - Long.numberOfLeadingZeros(unscaled ^ (unscaled >> 63))) / 8 + 1;
+    long bits = unscaled << (Long.SIZE - 8 * bytes);
+    int letters = (8 * bytes + 5) / 6;
+    int padded = (bytes + 2) / 3 * 4;
+    makeRoom(padded + 2);
+    payload[size++] = '"';
+    for (int i = 0; i < padded; i++, bits <<= 6) {
+      payload[size++] = i < letters ? BASE64[(int) (bits >>> (Long.SIZE - 6))] : (byte) '=';
+    }
+    payload[size++] = '"';
   }
 
   private void integer(long value) {

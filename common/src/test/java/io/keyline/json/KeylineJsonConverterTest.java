@@ -6,6 +6,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 import static org.assertj.core.api.Assertions.assertThatThrownBy;
 
 import java.math.BigDecimal;
+import java.math.BigInteger;
 import java.util.ArrayList;
 import java.util.Arrays;
 import java.util.List;
@@ -102,6 +103,23 @@ public class KeylineJsonConverterTest {
     pair.write(schema, new Struct(schema).put("N", new BigDecimal("1.5")));
     pair.read(pair.write(Schema.STRING_SCHEMA, "text"));
     pair.read(pair.write(null, Map.of("a", List.of(1, 2))));
+  }
+
+  @Test
+  void decimalsOfAKeyAreWrittenAlikeWhereTheirLengthChanges() {
+    Pair pair = new Pair(Map.of(), true);
+    for (int scale : new int[] {-3, 0, 2, 30}) {
+      Schema schema = SchemaBuilder.struct().field("K", Decimal.schema(scale)).build();
+      for (int power = 0; power <= 66; power++) {
+        for (BigInteger edge : List.of(BigInteger.TWO.pow(power), BigInteger.TEN.pow(power))) {
+          for (int step = -1; step <= 1; step++) {
+            BigDecimal number = new BigDecimal(edge.add(BigInteger.valueOf(step)), scale);
+            pair.read(pair.write(schema, new Struct(schema).put("K", number)));
+            pair.read(pair.write(schema, new Struct(schema).put("K", number.negate())));
+          }
+        }
+      }
+    }
   }
 
   @Test
