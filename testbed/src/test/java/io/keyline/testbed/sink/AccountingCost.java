@@ -30,7 +30,7 @@ public final class AccountingCost implements Benchmark {
   @Override
   public Map<String, Object> run(List<String> arguments, PrintStream report) {
     Options options =
-        new Options(arguments, Map.of("--rows", "24000", "--rounds", "30", "--rows-are", "stored"));
+        new Options(arguments, Map.of("--rows", "24000", "--rounds", "60", "--rows-are", "stored"));
     MixedRows shape = new MixedRows(10);
     Map<String, Object> figures = new LinkedHashMap<>();
     double worst = Double.MAX_VALUE;

@@ -22,10 +22,8 @@ import java.util.stream.IntStream;
 
 /** What the sink costs on top of the driver: both sides write to a server that discards rows. */
 public final class SinkCeiling implements Benchmark {
-  /**
-   * A round is short, and the compiler needs about twenty before it leaves the second core free.
-   */
-  private static final String ROUNDS = "55";
+  /** A round is short, and swings by a third with the cores that its three threads are given. */
+  private static final String ROUNDS = "140";
 
   @Override
   public String name() {

@@ -52,7 +52,7 @@ public final class SourceCeiling implements Benchmark {
                 "--values",
                 "6000000",
                 "--rounds",
-                "3",
+                "5",
                 "--sources",
                 "ibmi,oracle",
                 "--widths",
