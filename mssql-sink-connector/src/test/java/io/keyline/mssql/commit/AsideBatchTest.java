@@ -68,17 +68,7 @@ class AsideBatchTest extends PipelineSuite {
   @ParameterizedTest
   @ValueSource(strings = {"cut before commit", "cut after commit", "rebalance", "stop"})
   void noRowIsLostOrDoubled(String event) {
-    if (event.equals("cut before commit")) {
-      standIn().cutBeforeNextCommit();
-    } else if (event.equals("cut after commit")) {
-      standIn().cutAfterNextCommit();
-    }
-    sink.poll(table.partition(0), 0);
-    if (event.equals("rebalance")) {
-      loaded("OTHER", 1);
-    } else if (event.equals("stop")) {
-      stopSink();
-    }
+    disturbCommit(event, () -> sink.poll(table.partition(0), 0));
     checkpoints(2);
     assertThat(standIn().hasPendingFault()).isFalse();
     assertIds("T").hasSize(13);

@@ -139,19 +139,13 @@ class CommitUnderWayTest extends PipelineSuite {
   @ParameterizedTest
   @ValueSource(strings = {"cut before commit", "cut after commit", "rebalance", "stop"})
   void noRowIsLostOrDoubled(String event) {
-    if (event.equals("cut before commit")) {
-      standIn().cutBeforeNextCommit();
-    } else if (event.equals("cut after commit")) {
-      standIn().cutAfterNextCommit();
-    }
-    sink.poll(table.partition(0), 0);
-    assertThat(standIn().hasPendingFault()).isFalse();
-    table.on(0).insert(3, "three");
-    if (event.equals("rebalance")) {
-      loaded("OTHER", 1);
-    } else if (event.equals("stop")) {
-      stopSink();
-    }
+    disturbCommit(
+        event,
+        () -> {
+          sink.poll(table.partition(0), 0);
+          assertThat(standIn().hasPendingFault()).isFalse();
+          table.on(0).insert(3, "three");
+        });
     checkpoints(2);
     assertIds("T").containsExactly("1", "2", "3");
     assertVerdict("T").startsWith("ok");

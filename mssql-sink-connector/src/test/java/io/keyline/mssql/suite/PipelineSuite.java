@@ -36,6 +36,21 @@ public abstract class PipelineSuite extends SinkSuite {
     sink = null;
   }
 
+  /** Runs a step that starts a commit, which meets a cut connection, a rebalance or a stop. */
+  protected void disturbCommit(String event, Runnable step) {
+    if (event.equals("cut before commit")) {
+      standIn().cutBeforeNextCommit();
+    } else if (event.equals("cut after commit")) {
+      standIn().cutAfterNextCommit();
+    }
+    step.run();
+    if (event.equals("rebalance")) {
+      loaded("OTHER", 1);
+    } else if (event.equals("stop")) {
+      stopSink();
+    }
+  }
+
   /** Lets that many checkpoints pass, ten seconds apart. */
   protected void checkpoints(int count) {
     for (int i = 0; i < count; i++) {

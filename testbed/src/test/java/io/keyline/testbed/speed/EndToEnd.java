@@ -133,19 +133,12 @@ public final class EndToEnd implements Benchmark {
       side.cluster().api().resume(Side.sinkOf(name));
       Wait.pause(SINK_START);
       System.gc();
-      long worker = side.cluster().workers().get(0).pid();
-      long standIns = ProcessHandle.current().pid();
-      double workerBefore = Track.cpuSeconds(worker);
-      double standInsBefore = Track.cpuSeconds(standIns);
+      CpuMeter cpu = new CpuMeter(side.cluster());
       long began = System.nanoTime();
       side.cluster().api().resume(name);
       awaitEqual(totals);
       double seconds = (System.nanoTime() - began) / 1e9;
-      Pace pace =
-          new Pace(
-              changes / seconds,
-              Track.cpuSeconds(worker) - workerBefore,
-              Track.cpuSeconds(standIns) - standInsBefore);
+      Pace pace = new Pace(changes / seconds, cpu.worker(), cpu.standIns());
       rest();
       return pace;
     }

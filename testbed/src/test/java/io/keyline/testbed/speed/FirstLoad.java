@@ -127,20 +127,14 @@ public final class FirstLoad implements Benchmark {
               .toList();
       List<String> connectors = List.of(name, Side.sinkOf(name));
       track.await(side.cluster(), connectors, () -> topics.get(0).written() > 0);
-      long worker = side.cluster().workers().get(0).pid();
-      double workerBefore = Track.cpuSeconds(worker);
-      double standInsBefore = Track.cpuSeconds(ProcessHandle.current().pid());
+      CpuMeter cpu = new CpuMeter(side.cluster());
       long began = System.nanoTime();
       topics.forEach(
           topic -> track.await(side.cluster(), connectors, () -> topic.written() >= rows));
       double toKafka = (System.nanoTime() - began) / 1e9;
       tables.forEach(table -> side.awaitTotals(target, name, table, rows, totals));
       Pace pace =
-          new Pace(
-              (System.nanoTime() - began) / 1e9,
-              toKafka,
-              Track.cpuSeconds(worker) - workerBefore,
-              Track.cpuSeconds(ProcessHandle.current().pid()) - standInsBefore);
+          new Pace((System.nanoTime() - began) / 1e9, toKafka, cpu.worker(), cpu.standIns());
       topics.forEach(Topic::close);
       connectors.forEach(side.cluster().api()::delete);
       return pace;

@@ -119,28 +119,20 @@ final class Track implements AutoCloseable {
     try (Topic topic = new Topic(bed.broker(), name)) {
       await(connector, () -> topic.written() >= rows / 5);
       long from = topic.written();
-      long worker = bed.connect().workers().get(0).pid();
-      long standIn = ProcessHandle.current().pid();
-      double workerBefore = cpuSeconds(worker);
-      double standInBefore = cpuSeconds(standIn);
+      CpuMeter cpu = new CpuMeter(bed.connect());
       long began = System.nanoTime();
       await(connector, () -> topic.written() >= rows);
       Pace pace =
           new Pace(
               (rows - from) * 1e9 / (System.nanoTime() - began),
-              (cpuSeconds(worker) - workerBefore) * 1e6 / (rows - from),
-              (cpuSeconds(standIn) - standInBefore) * 1e6 / (rows - from));
+              cpu.worker() * 1e6 / (rows - from),
+              cpu.standIns() * 1e6 / (rows - from));
       api.delete(connector);
       if (topic.written() != rows) {
         throw new AssertionError(name + " holds " + topic.written() + " records, not " + rows);
       }
       return pace;
     }
-  }
-
-  static double cpuSeconds(long pid) {
-    return ProcessHandle.of(pid).orElseThrow().info().totalCpuDuration().orElseThrow().toNanos()
-        / 1e9;
   }
 
   /** So many of each partition, as they lie in Kafka. */
