@@ -14,26 +14,18 @@ import io.keyline.mssql.partition.Assignment;
 import io.keyline.mssql.partition.Partition;
 import io.keyline.mssql.partition.RequiredEnds;
 import io.keyline.mssql.record.SourceTableId;
-import io.keyline.mssql.state.PartitionNotes.Loss;
-import io.keyline.mssql.state.TableRow;
 import io.keyline.mssql.state.TargetConnection;
 import io.keyline.mssql.state.Verdict;
 import io.keyline.mssql.write.DeadLetters;
 import io.keyline.mssql.write.Standing;
-import io.keyline.mssql.write.StatusWriter;
 import io.keyline.mssql.write.Tables;
 import io.keyline.mssql.write.TargetTransaction;
 import io.keyline.record.CommitPosition;
-import io.keyline.record.ControlMessage.State;
 import io.keyline.record.ControlMessage.Watermark;
 import io.keyline.record.Names;
 import io.keyline.record.Sequence;
 import java.sql.SQLException;
-import java.util.Comparator;
 import java.util.List;
-import java.util.Objects;
-import java.util.Set;
-import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 import org.slf4j.Logger;
@@ -57,7 +49,7 @@ public final class Committer {
   private final ControlState control;
   private final Ties ties;
   private final Tables tables;
-  private final Membership membership;
+  private final Rejoining families;
   private final UnitPlanner planner;
   private final Recovery recovery;
   private final CommitUnderWay underWay;
@@ -104,7 +96,8 @@ public final class Committer {
     this.ties = ties;
     this.tables = tables;
     this.listener = listener;
-    this.membership = new Membership(assignment, ends, control, gating, ties, tables);
+    Membership membership = new Membership(assignment, ends, control, gating, ties, tables);
+    this.families = new Rejoining(assignment, ties, tables, membership);
     this.planner =
         new UnitPlanner(
             assignment,
@@ -269,69 +262,14 @@ public final class Committer {
     }
   }
 
-  /** Tied tables enter their generations and end their reloads together. */
-  private List<SourceTableId> rejoining(UnitOfWork working) {
-    return ties.keys().families().stream()
-        .flatMap(Set::stream)
-        .filter(
-            table ->
-                (tables.outOfStep().contains(table) || tables.writer(table).isShadowed())
-                    && !working.leftOut.contains(table)
-                    && table.prefix().equals(working.log.prefix()))
-        .sorted(Comparator.comparingInt(ties.keys()::depth))
-        .toList();
-  }
-
-  /**
-   * A tied table's reload waits in Kafka, so no count of its shadow can make up for lost records.
-   *
-   * @return false if its family has to wait: the cut has moved into a reload, or that may lack rows
-   */
-  private boolean rejoin(TargetTransaction transaction, UnitOfWork working, SourceTableId table)
-      throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
-    Announcement status = membership.announcementOf(table, working.log, working.point.cut());
-    if (status == null
-        || status.status().layout() == null
-        || status.status().state() == State.REMOVED
-        || !working.log.sender().equals(status.status().sender())) {
-      return true;
-    }
-    if (status.status().state() != State.STREAMING) {
-      return false;
-    }
-    StatusWriter writer = working.begin(transaction, table, status.partitionId()).statuses();
-    TableRow row = writer.rejoin(transaction, status);
-    if (!row.shadowed() || row.generation() != status.generation()) {
-      return true;
-    }
-    List<Partition> partitions = partitionsOf(table);
-    Stream<Loss> losses =
-        partitions.stream().map(partition -> partition.notes().loss()).filter(Objects::nonNull);
-    if ((partitions.isEmpty() && status.status().rowsCopied() > 0)
-        || ties.wasCountedShort(table, row.generation())
-        || !row.hasWholeShadow(losses, false)
-        || !writer.swap(transaction, status)) {
-      ties.reloadIsBroken(table, row.generation());
-      return false;
-    }
-    return true;
-  }
-
-  private List<Partition> partitionsOf(SourceTableId table) {
-    return assignment.topics().stream()
-        .filter(topic -> topic.sourceId().equals(table))
-        .flatMap(topic -> topic.partitions().stream())
-        .toList();
-  }
-
   private void commit(TargetTransaction transaction, UnitOfWork working, long now)
       throws SQLException, UnwritableTableException, RejectedRowException, StaleStateException {
     SourceLog log = working.log;
     Sequence cut = working.point.cut();
     boolean whole = working.point.isStateOfTheSource();
-    List<SourceTableId> rejoining = whole ? rejoining(working) : List.of();
+    List<SourceTableId> rejoining = whole ? families.tablesOf(working) : List.of();
     for (SourceTableId table : rejoining) {
-      if (!rejoin(transaction, working, table)) {
+      if (!families.rejoin(transaction, working, table)) {
         // It is planned again at this cut, where its family is held.
         working.open = false;
         transaction.rollBack();

@@ -151,7 +151,7 @@ public final class Pipeline implements AutoCloseable {
     steps.assignment.followConsumer(
         partition -> all || partition.expected() < partition.required());
     steps.askKafka(now);
-    if (now >= retryAt && !(isCommitting() && !steps.flow.isPressed())) {
+    if (now >= retryAt && (!isCommitting() || steps.flow.isPressed())) {
       boolean chores = news || now >= choresAt;
       // A watermark or a transaction under way need not wait for more records: those have waited
       // already.

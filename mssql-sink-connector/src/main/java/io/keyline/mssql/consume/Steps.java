@@ -250,8 +250,8 @@ final class Steps implements Committer.Listener, AutoCloseable {
       int outOfStep = tables.outOfStep().size();
       more = records && committer.run(transaction, flow.isPressed(), now);
       retakeIfRejoined(outOfStep);
-      // A table that is catching up would never get its turn behind a busy log.
-      // When memory is short, only the commit's outcome frees the records that it has written.
+      // The task reads on during the commit, with two exceptions. A table that is catching up would
+      // never get its turn behind a busy log. And if memory is short, only the outcome frees some.
       if (underWay.isOpen() && scope == Scope.RECORDS && !applier.hasAside() && !flow.isPressed()) {
         return false;
       }

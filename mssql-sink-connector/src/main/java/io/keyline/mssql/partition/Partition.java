@@ -320,7 +320,7 @@ public final class Partition {
     recreated = true;
     required = 0;
     long last = Math.max(tableGeneration, newestGeneration);
-    // What is applied may be in a commit under way, which will go through.
+    // The loss counts from what is applied, since a commit under way may still store that.
     notes =
         notes
             .withCompactedUntil(0)
