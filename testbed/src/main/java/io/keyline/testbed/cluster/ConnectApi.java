@@ -86,6 +86,13 @@ public final class ConnectApi {
     request("PUT", "/connectors/" + name + "/resume", null);
   }
 
+  /** The offsets that Connect has stored for the connector, as JSON. */
+  public String offsets(String name) {
+    return status(name).isEmpty()
+        ? ""
+        : request("GET", "/connectors/" + name + "/offsets", null).toString();
+  }
+
   /** Forgets the offsets of a stopped connector. */
   public void resetOffsets(String name) {
     request("DELETE", "/connectors/" + name + "/offsets", null);

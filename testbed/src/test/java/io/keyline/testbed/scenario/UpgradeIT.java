@@ -39,6 +39,7 @@ class UpgradeIT {
         Stage oracle = new Stage(bed, DatabaseKind.ORACLE, "UP", transcript)) {
       Map<Stage, Pipeline> pipelines =
           Map.of(ibmi, begin(ibmi, cluster), oracle, begin(oracle, cluster));
+      pipelines.forEach(UpgradeIT::awaitStoredEndOfCopy);
       cluster.upgrade();
       pipelines.forEach(UpgradeIT::goOn);
       assertThat(cluster.logLines("reload", "up-")).isEmpty();
@@ -68,6 +69,23 @@ class UpgradeIT {
     pipeline.expect(
         "the changes wait in Kafka", 5, () -> pipeline.topic(CUSTOMER).messages().size());
     return pipeline;
+  }
+
+  /**
+   * The upgrade kills the worker, which rightly repeats a copy whose end Connect has not stored.
+   */
+  private static void awaitStoredEndOfCopy(Stage stage, Pipeline pipeline) {
+    for (Table table : List.of(CUSTOMER, ORDHDR)) {
+      pipeline.expect(
+          "Connect has stored that " + table.name() + " is streaming",
+          true,
+          () ->
+              stage
+                  .cluster()
+                  .api()
+                  .offsets(pipeline.source().name())
+                  .contains("table=" + table.name() + "&state=streaming"));
+    }
   }
 
   private static void goOn(Stage stage, Pipeline pipeline) {

@@ -61,16 +61,9 @@ final class Track implements AutoCloseable {
     source.put("snapshot.mode", "never");
     api.create(name, source);
     Wait.until(
-        () -> offsets(name).contains("state=streaming"),
+        () -> api.offsets(name).contains("state=streaming"),
         () -> name + " did not start: " + api.status(name));
     api.stop(name);
-  }
-
-  private String offsets(String name) {
-    JsonNode status = api.status(name);
-    return status.isEmpty()
-        ? ""
-        : api.request("GET", "/connectors/" + name + "/offsets", null).toString();
   }
 
   /** Waits for up to half an hour, unless the connector or the worker fails. */
