@@ -21,6 +21,7 @@ import io.keyline.record.Sequence;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.HashSet;
+import java.util.List;
 import java.util.Map;
 import java.util.Objects;
 import java.util.Set;
@@ -83,13 +84,11 @@ final class Membership {
       throws SQLException {
     excluded.values().removeIf(until -> !until.getValue().isAfter(until.getKey().committed()));
     Set<SourceTableId> leftOut = new HashSet<>(excluded.keySet());
-    for (TopicPartition missing : ends.unassigned().keySet()) {
-      SourceTableId table = SourceTableId.ofTopic(missing.topic());
-      if (!Names.isControlTopic(missing.topic())) {
-        tables.leaveBehind(
-            target, table, "The sink has not been given the topic " + missing.topic() + " yet.");
-        leftOut.add(table);
-      }
+    for (String missing : unassignedTopics()) {
+      SourceTableId table = SourceTableId.ofTopic(missing);
+      tables.leaveBehind(
+          target, table, "The sink has not been given the topic " + missing + " yet.");
+      leftOut.add(table);
     }
     for (TopicQueue topic : assignment.topics()) {
       SourceTableId table = topic.sourceId();
@@ -112,6 +111,20 @@ final class Membership {
       }
     }
     return leftOut;
+  }
+
+  /** Whether a watermark has named a new topic since the unit's tables were chosen. */
+  boolean hasMissedTopic(UnitOfWork unit) {
+    return !unassignedTopics().stream()
+        .map(SourceTableId::ofTopic)
+        .allMatch(unit.leftOut::contains);
+  }
+
+  private List<String> unassignedTopics() {
+    return ends.unassigned().keySet().stream()
+        .map(TopicPartition::topic)
+        .filter(topic -> !Names.isControlTopic(topic))
+        .toList();
   }
 
   /** A table that has never had a row has no topic, and nothing to catch up with. */

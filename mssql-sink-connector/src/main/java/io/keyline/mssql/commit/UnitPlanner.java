@@ -177,11 +177,14 @@ final class UnitPlanner {
 
   /**
    * Moves on the cut of a unit that ends inside a replay. If no watermark allows that, its log gets
-   * no unit until one does.
+   * no unit until one does. A unit that would pass a new topic's records has to be planned again.
    *
    * @return whether the cut has moved
    */
   boolean extend(UnitOfWork working) {
+    if (membership.hasMissedTopic(working)) {
+      return false;
+    }
     Sequence later =
         working.log.nextCut(working.point.cut(), (long) batchesInUnit * batchRows, null);
     if (later == null) {
