@@ -35,6 +35,11 @@ final class UnitPlanner {
   /** Only batches before a transaction's last are written while the next is being read. */
   private static final int FEWEST_BATCHES = 8;
 
+  /**
+   * Each table ends a transaction with a short batch, which takes the round trips of a full one.
+   */
+  private static final int BATCHES_OF_A_TABLE = 4;
+
   private final Assignment assignment;
   private final RequiredEnds ends;
   private final ControlState control;
@@ -201,9 +206,7 @@ final class UnitPlanner {
 
   void committed(UnitOfWork done) {
     awaitedReplays.remove(done.log);
-    batchesInUnit =
-        Math.min(
-            MOST_BATCHES,
-            Math.max(Math.max(FEWEST_BATCHES, done.written.size()), batchesInUnit * 3 / 4));
+    int fewest = Math.max(FEWEST_BATCHES, BATCHES_OF_A_TABLE * done.written.size());
+    batchesInUnit = Math.min(MOST_BATCHES, Math.max(fewest, batchesInUnit * 3 / 4));
   }
 }

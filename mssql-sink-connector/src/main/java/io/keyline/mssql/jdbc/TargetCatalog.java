@@ -36,9 +36,10 @@ public final class TargetCatalog {
       WHERE i.object_id = OBJECT_ID(?) AND i.is_unique = 1 AND i.is_disabled = 0 AND i.is_hypothetical = 0
       ORDER BY i.index_id, k.key_ordinal
       """;
-  private static final String OTHER_SPELLINGS =
+  private static final String SPELLINGS =
       """
-      SELECT s.name, t.name FROM sys.tables AS t JOIN sys.schemas AS s ON s.schema_id = t.schema_id
+      IF OBJECT_ID(?) IS NOT NULL SELECT ?, ?
+      ELSE SELECT s.name, t.name FROM sys.tables AS t JOIN sys.schemas AS s ON s.schema_id = t.schema_id
       WHERE t.name COLLATE Latin1_General_CI_AS = ?
       """;
   private static final String FOREIGN_KEYS =
@@ -72,12 +73,14 @@ public final class TargetCatalog {
 
   /** The name under which the table exists, which in a case-sensitive database may differ. */
   public Optional<TableName> find(TableName name) throws SQLException {
-    if (exists(name)) {
-      return Optional.of(name);
-    }
     return session
         .list(
-            OTHER_SPELLINGS, row -> new TableName(row.getString(1), row.getString(2)), name.name())
+            SPELLINGS,
+            row -> new TableName(row.getString(1), row.getString(2)),
+            name.toString(),
+            name.schema(),
+            name.name(),
+            name.name())
         .stream()
         .filter(found -> found.id() == name.id())
         .findFirst();

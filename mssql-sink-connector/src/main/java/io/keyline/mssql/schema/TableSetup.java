@@ -191,8 +191,7 @@ public final class TableSetup {
 
   /** The table's row, which is made if need be, and claims no target. */
   public TableRow rowForReports(TargetConnection target) throws SQLException, StaleStateException {
-    target.status().enter(sourceId, tableConfig.target());
-    return target.status().lockOwn(StatusStore.id(sourceId, tableConfig.target()));
+    return target.status().enterAndLock(sourceId, tableConfig.target());
   }
 
   private static GenerationStep step(

@@ -35,10 +35,7 @@ final class TargetClaim {
       if (own == null) {
         others(sources);
       }
-      target.status().enter(sourceId, tableConfig.target());
-      target.status().claim(id, tableConfig.target(), tableConfig.named());
-      // Two sources that came at once see each other now, since this read is of uncommitted rows.
-      sources = target.status().sourcesOf(tableConfig.target());
+      sources = target.status().claim(sourceId, tableConfig.target(), tableConfig.named());
     }
     return others(sources);
   }

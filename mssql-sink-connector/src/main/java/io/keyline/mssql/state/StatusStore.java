@@ -21,6 +21,7 @@ import java.util.Arrays;
 import java.util.Collections;
 import java.util.List;
 import java.util.Optional;
+import java.util.stream.Stream;
 
 /**
  * The writers' side of {@code keyline_tables}, which has a row for each source table and its
@@ -37,6 +38,18 @@ public final class StatusStore {
   private final TableName table;
   private final String connector;
 
+  /** Statements that go in one round trip, and the values of their parameters. */
+  private record Sql(String text, List<Object> values) {
+    static Sql of(String text, Object... values) {
+      return new Sql(text, List.of(values));
+    }
+
+    Sql then(Sql next) {
+      return new Sql(
+          text + "; " + next.text, Stream.concat(values.stream(), next.values.stream()).toList());
+    }
+  }
+
   StatusStore(Session session, SinkSettings settings) {
     this.session = session;
     this.table = settings.stateTable(StateTables.TABLES);
@@ -50,42 +63,53 @@ public final class StatusStore {
 
   /** The rows of all sources of a target. This scans, so it waits for no other table's batch. */
   public List<TableRow> sourcesOf(TableName target) throws SQLException {
-    return select(" WITH (READUNCOMMITTED) WHERE target_id = ?", target.id());
+    return run(readSources(target));
   }
 
   public Optional<TableRow> find(long id) throws SQLException {
-    return select(" WHERE id = ?", id).stream().findFirst();
+    return run(select(" WHERE id = ?", id)).stream().findFirst();
   }
 
   public Optional<TableRow> lock(long id) throws SQLException {
-    return session
-        .list(
-            "UPDATE "
-                + table
-                + " SET connector = ?, "
-                + StateTables.UPGRADE
-                + " WHERE id = ?; SELECT "
-                + ROW_COLUMNS
-                + " FROM "
-                + table
-                + " WHERE id = ?",
-            row -> read(row, table),
-            connector,
-            id,
-            id)
-        .stream()
-        .findFirst();
+    return run(lockAndRead(id)).stream().findFirst();
   }
 
   /** Locks the row of a table that is being written, which has to be there. */
   public TableRow lockOwn(long id) throws SQLException, StaleStateException {
-    return lock(id)
-        .orElseThrow(() -> new StaleStateException("The table's status row was deleted"));
+    return own(run(lockAndRead(id)));
   }
 
-  private List<TableRow> select(String condition, long value) throws SQLException {
-    return session.list(
-        "SELECT " + ROW_COLUMNS + " FROM " + table + condition, row -> read(row, table), value);
+  /** As {@link #enter} and then {@link #lockOwn}, in one round trip. */
+  public TableRow enterAndLock(SourceTableId sourceId, TableName target)
+      throws SQLException, StaleStateException {
+    return own(run(insertIfAbsent(sourceId, target).then(lockAndRead(id(sourceId, target)))));
+  }
+
+  private static TableRow own(List<TableRow> rows) throws StaleStateException {
+    if (rows.isEmpty()) {
+      throw new StaleStateException("The table's status row was deleted");
+    }
+    return rows.get(0);
+  }
+
+  private Sql readSources(TableName target) {
+    return select(" WITH (READUNCOMMITTED) WHERE target_id = ?", target.id());
+  }
+
+  private Sql lockAndRead(long id) {
+    return Sql.of(
+            "UPDATE " + table + " SET connector = ?, " + StateTables.UPGRADE + " WHERE id = ?",
+            connector,
+            id)
+        .then(select(" WHERE id = ?", id));
+  }
+
+  private Sql select(String condition, Object... values) {
+    return Sql.of("SELECT " + ROW_COLUMNS + " FROM " + table + condition, values);
+  }
+
+  private List<TableRow> run(Sql sql) throws SQLException {
+    return session.list(sql.text(), row -> read(row, table), sql.values().toArray());
   }
 
   static TableRow read(ResultSet row, TableName table) throws SQLException {
@@ -108,17 +132,12 @@ public final class StatusStore {
   /** Whether this sink has written that generation of the row's source to another target. */
   public boolean wroteElsewhere(TableRow row, long generation) throws SQLException {
     SourceTableId source = row.sourceId();
-    return session
-        .list(
-            "SELECT "
-                + ROW_COLUMNS
-                + " FROM "
-                + table
-                + " WITH (READUNCOMMITTED) WHERE connector = ? AND generation >= ? AND written = 1 AND source_table = ?",
-            found -> read(found, table),
-            connector,
-            generation,
-            source.table().name())
+    return run(
+            select(
+                " WITH (READUNCOMMITTED) WHERE connector = ? AND generation >= ? AND written = 1 AND source_table = ?",
+                connector,
+                generation,
+                source.table().name()))
         .stream()
         .anyMatch(other -> other.id() != row.id() && other.sourceId().equals(source));
   }
@@ -135,35 +154,44 @@ public final class StatusStore {
 
   /** Makes sure of a row for reports. It does not hold the target until {@link #claim}. */
   public void enter(SourceTableId sourceId, TableName target) throws SQLException {
+    run(insertIfAbsent(sourceId, target));
+  }
+
+  private Sql insertIfAbsent(SourceTableId sourceId, TableName target) {
     long id = id(sourceId, target);
-    if (find(id).isEmpty()) {
-      session.update(
-          "INSERT INTO "
-              + table
-              + " (id, format_version, target_id, target_schema, target_table, topic_prefix, source_schema, source_table, connector, target_named, state, source_state, rows_copied, bad_rows, sink_problem_at, source_below, generation, generation_time, created, written, shadowed, verdict)"
-              + " VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, 0, 'streaming', 'streaming', 0, 0, 0, 0, -1, 0, 0, 0, 0, 'loading')",
-          id,
-          StateTables.FORMAT,
-          target.schema(),
-          target.name(),
-          sourceId.prefix(),
-          sourceId.table().schema(),
-          sourceId.table().name(),
-          connector);
-    }
+    return Sql.of(
+        "IF NOT EXISTS (SELECT 1 FROM "
+            + table
+            + " WHERE id = ?) INSERT INTO "
+            + table
+            + " (id, format_version, target_id, target_schema, target_table, topic_prefix, source_schema, source_table, connector, target_named, state, source_state, rows_copied, bad_rows, sink_problem_at, source_below, generation, generation_time, created, written, shadowed, verdict)"
+            + " VALUES (?, ?, 0, ?, ?, ?, ?, ?, ?, 0, 'streaming', 'streaming', 0, 0, 0, 0, -1, 0, 0, 0, 0, 'loading')",
+        id,
+        id,
+        StateTables.FORMAT,
+        target.schema(),
+        target.name(),
+        sourceId.prefix(),
+        sourceId.table().schema(),
+        sourceId.table().name(),
+        connector);
   }
 
   /**
-   * Lets the row hold its target.
+   * Lets a source's row, which is made if need be, hold its target. Gives {@link #sourcesOf} the
+   * target after that, so that two sources that came at once see each other.
    *
    * @param named whether a setting names the target, which allows sharing it
    */
-  public void claim(long id, TableName target, boolean named) throws SQLException {
-    session.update(
-        "UPDATE " + table + " SET target_id = ?, target_named = ? WHERE id = ?",
-        target.id(),
-        named ? 1 : 0,
-        id);
+  public List<TableRow> claim(SourceTableId sourceId, TableName target, boolean named)
+      throws SQLException {
+    Sql hold =
+        Sql.of(
+            "UPDATE " + table + " SET target_id = ?, target_named = ? WHERE id = ?",
+            target.id(),
+            named ? 1 : 0,
+            id(sourceId, target));
+    return run(insertIfAbsent(sourceId, target).then(hold).then(readSources(target)));
   }
 
   /** The statement with which a DBA releases a target. */
