@@ -57,13 +57,13 @@ public final class FirstLoad implements Benchmark {
             toSource.divert(side.source());
             toTarget.divert(side.sink());
           }
-          int rows = options.number("--rows");
-          Load warmUp = new Load(track.bed.database(kind), "WARM", options, rows / 4, target);
-          warmUp.time(ours, "warm_ours");
-          warmUp.time(old, "warm_old");
+          Load load = new Load(track.bed.database(kind), options, target);
+          // A stand-in works harder at its first read of a table, which neither side should pay
+          // for.
+          load.warmUp(ours, "warm_ours");
+          load.warmUp(old, "warm_old");
           toSource.setRoundTrip(Duration.ofMillis(options.number("--delay-ms")));
           toTarget.setRoundTrip(Duration.ofMillis(options.number("--delay-ms")));
-          Load load = new Load(track.bed.database(kind), "LOAD", options, rows, target);
           Pace ourPace = load.time(ours, "ours");
           Pace oldPace = load.time(old, "old");
           load.tables.forEach(table -> Side.requireSameRows(target, "ours", "old", table));
@@ -96,23 +96,28 @@ public final class FirstLoad implements Benchmark {
 
   /** Filled tables in a schema of their own. */
   private static final class Load {
-    final String schema;
+    static final String SCHEMA = "LOAD";
+
     final int rows;
     final List<String> tables;
     final List<String> totals;
     final Sql target;
 
-    Load(Database source, String schema, Options options, int rows, Sql target) {
-      this.schema = schema;
-      this.rows = rows;
+    Load(Database source, Options options, Sql target) {
+      this.rows = options.number("--rows");
       this.target = target;
       tables = IntStream.range(0, options.number("--tables")).mapToObj(i -> "T" + i).toList();
       for (String table : tables) {
-        new MixedTable(source, schema, table, options.number("--columns")).create().fill(rows);
+        new MixedTable(source, SCHEMA, table, options.number("--columns")).create().fill(rows);
       }
       try (Sql sql = Sql.open(source)) {
-        totals = sql.query(Backlog.TOTALS + schema + "." + tables.get(0)).lines();
+        totals = sql.query(Backlog.TOTALS + SCHEMA + "." + tables.get(0)).lines();
       }
+    }
+
+    void warmUp(Side side, String name) {
+      time(side, name);
+      tables.forEach(table -> target.run("DROP TABLE " + name + "." + table));
     }
 
     /** The clock runs from the first record in Kafka, so that no connector's start counts. */
@@ -120,10 +125,10 @@ public final class FirstLoad implements Benchmark {
       Track track = side.track();
       System.gc();
       side.createSink(name);
-      side.createSource(name, schema + ".*");
+      side.createSource(name, SCHEMA + ".*");
       List<Topic> topics =
           tables.stream()
-              .map(table -> new Topic(track.bed.broker(), name + "." + schema + "." + table))
+              .map(table -> new Topic(track.bed.broker(), name + "." + SCHEMA + "." + table))
               .toList();
       List<String> connectors = List.of(name, Side.sinkOf(name));
       track.await(side.cluster(), connectors, () -> topics.get(0).written() > 0);
