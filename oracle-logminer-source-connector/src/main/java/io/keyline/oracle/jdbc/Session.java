@@ -23,7 +23,10 @@ public final class Session {
   static final String ROOT = "CDB$ROOT";
 
   private static final Logger LOG = LoggerFactory.getLogger(Session.class);
-  private static final int FETCH_ROWS = 1000;
+
+  /** The rows of one round trip, unless a statement asks otherwise. */
+  public static final int FETCH_ROWS = 1000;
+
   private static final Duration TIME_TO_CANCEL = Duration.ofSeconds(30);
 
   // LogMiner writes SQL_REDO in the session's formats. The defaults have no century and no time of

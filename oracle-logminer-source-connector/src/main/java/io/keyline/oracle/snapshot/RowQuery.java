@@ -4,6 +4,7 @@ import io.keyline.oracle.catalog.OracleTable;
 import io.keyline.oracle.jdbc.OracleSettings;
 import io.keyline.oracle.jdbc.Session;
 import io.keyline.oracle.jdbc.SqlText;
+import io.keyline.oracle.redo.OracleType;
 import io.keyline.oracle.redo.RedoException;
 import io.keyline.source.Capture;
 import io.keyline.source.Row;
@@ -59,21 +60,32 @@ final class RowQuery {
   }
 
   List<Row> all(String condition, List<?> binds) throws SQLException {
-    return read(select + " WHERE " + condition, binds, Integer.MAX_VALUE, Long.MAX_VALUE).rows();
+    String sql = select + " WHERE " + condition;
+    return read(sql, binds, Session.FETCH_ROWS, Long.MAX_VALUE).rows();
   }
 
   /** The first rows in an order. The condition may be empty. */
   Page first(String condition, List<?> binds, String order, int maxRows) throws SQLException {
     String where = condition.isEmpty() ? "" : " WHERE " + condition;
     String sql = select + where + " ORDER BY " + order + " FETCH FIRST " + maxRows + " ROWS ONLY";
-    return read(sql, binds, maxRows, CHUNK_BYTES);
+    // Only a fetch that is not filled shows the end, without one more round trip.
+    Page page = read(sql, binds, maxRows + 1, CHUNK_BYTES);
+    return new Page(page.rows(), page.full() || page.rows().size() >= maxRows);
   }
 
-  private Page read(String sql, List<?> binds, int maxRows, long maxBytes) throws SQLException {
+  /** More rows than usual go in one round trip only if they are sure to fit a chunk's memory. */
+  static int fetchRows(List<OracleType> types, int wanted) {
+    if (types.stream().anyMatch(OracleType::isLobLike)) {
+      return LOB_FETCH_ROWS;
+    }
+    long widest = types.stream().mapToLong(type -> VALUE_OVERHEAD + type.mapped().size()).sum();
+    return (int) Math.max(Session.FETCH_ROWS, Math.min(wanted, CHUNK_BYTES / Math.max(1, widest)));
+  }
+
+  private Page read(String sql, List<?> binds, int wanted, long maxBytes) throws SQLException {
     try (PreparedStatement statement = session.prepare(sql, binds)) {
-      if (columns.stream().anyMatch(column -> column.column().type().isLobLike())) {
-        statement.setFetchSize(LOB_FETCH_ROWS);
-      }
+      statement.setFetchSize(
+          fetchRows(columns.stream().map(column -> column.column().type()).toList(), wanted));
       try (ResultSet result = statement.executeQuery()) {
         List<Row> rows = new ArrayList<>();
         long bytes = 0;
@@ -84,7 +96,7 @@ final class RowQuery {
           }
           rows.add(new Row(address(result), values));
         }
-        return new Page(rows, bytes >= maxBytes || rows.size() >= maxRows);
+        return new Page(rows, bytes >= maxBytes);
       }
     }
   }
