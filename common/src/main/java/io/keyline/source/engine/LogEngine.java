@@ -146,7 +146,7 @@ final class LogEngine implements AutoCloseable {
     requests =
         new RequestHandler(config, session, tables, lifecycle, starter, batch, task.requests());
     if (stored != null) {
-      lifecycle.saved(stored.point());
+      lifecycle.saved(stored.point(), stored.ahead());
       resume(stored, catalog);
     }
     add(catalog.values(), appeared);

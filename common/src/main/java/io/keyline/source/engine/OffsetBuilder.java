@@ -48,19 +48,20 @@ final class OffsetBuilder {
   /** The offset of the batch that is about to go out, which becomes the run's. */
   Map<String, ?> next(CommitPosition heldThrough) {
     ResumePoint point = new ResumePoint(restartPoint(), stream.markProgress());
+    ResumePoint ahead = stream.aheadWith(tables.all());
     Map<String, ?> offset =
         new SourceOffset(
                 identity,
                 run.id,
                 point,
-                stream.ahead(),
+                ahead,
                 heldThrough,
                 stream.readUpTo(),
                 task.logsWithTables().stream().filter(log -> !log.equals(session.name())).toList(),
                 tables.all().stream().map(CapturedTable::state).toList())
             .toMap();
     requireStorable(offset);
-    lifecycle.saved(point);
+    lifecycle.saved(point, ahead);
     tables.all().forEach(CapturedTable::save);
     run.offset = offset;
     return offset;

@@ -117,14 +117,23 @@ public final class LogStream implements AutoCloseable {
     if (ahead == null && !alone && before.published().isAfter(published)) {
       ahead = before;
     }
-    for (CapturedTable table : waiting) {
+    ahead = aheadWith(waiting);
+    waiting.forEach(lifecycle::admit);
+  }
+
+  /** As {@link #ahead}, once those of the tables that wait are taken in. */
+  public @Nullable ResumePoint aheadWith(List<CapturedTable> some) {
+    if (ahead == null) {
+      return null;
+    }
+    Position earliest = ahead.restart();
+    for (CapturedTable table : some) {
       // One that is not behind the others goes on with them after a gap, and needs its open work.
-      if (ahead != null && !ahead.published().isAfter(table.state().since())) {
-        Position earliest = Position.min(ahead.restart(), requireNonNull(table.hold));
-        ahead = new ResumePoint(earliest, ahead.published());
+      if (table.hold != null && !ahead.published().isAfter(table.state().since())) {
+        earliest = Position.min(earliest, table.hold);
       }
     }
-    waiting.forEach(lifecycle::admit);
+    return new ResumePoint(earliest, ahead.published());
   }
 
   /**

@@ -44,6 +44,8 @@ public final class TableLifecycle {
   /** Where the last offset stands, to which a table goes back when it leaves the stream. */
   private @Nullable ResumePoint saved;
 
+  private @Nullable ResumePoint savedAhead;
+
   public TableLifecycle(
       SourceConfig config, LogSession session, TableStatuses statuses, TableOutput output) {
     this.config = config;
@@ -52,8 +54,19 @@ public final class TableLifecycle {
     this.output = output;
   }
 
-  public void saved(ResumePoint point) {
+  public void saved(ResumePoint point, @Nullable ResumePoint ahead) {
     saved = point;
+    savedAhead = ahead;
+  }
+
+  /**
+   * Where the last offset left a table. It must not come to need the part of the log that the
+   * stream has gone back to for others, since a gap there would then stop it too.
+   */
+  ResumePoint savedPoint(CapturedTable table) {
+    return savedAhead != null && !savedAhead.published().isAfter(table.state().since())
+        ? savedAhead
+        : requireNonNull(saved);
   }
 
   public void announce(CapturedTable table) {
@@ -125,7 +138,7 @@ public final class TableLifecycle {
     LOG.info("{} will be reloaded, since {}", table.id(), because);
     table.metrics.reloaded(because);
     TableState state = table.state();
-    ResumePoint point = requireNonNull(saved);
+    ResumePoint point = savedPoint(table);
     CommitPosition since = state.since();
     if (state.isActive()) {
       since = CommitPosition.max(since, point.published());
@@ -194,7 +207,6 @@ public final class TableLifecycle {
       halt(table, Remedy.RETRY, problem);
       return;
     }
-    ResumePoint point = requireNonNull(saved);
     Problem before = table.phase().problem();
     if (table.state().isActive()) {
       output.discard(table);
@@ -204,14 +216,19 @@ public final class TableLifecycle {
         return;
       }
       if (table.state().isActive()) {
-        table.state().skipThrough(CommitPosition.max(table.state().since(), point.published()));
+        table
+            .state()
+            .skipThrough(CommitPosition.max(table.state().since(), savedPoint(table).published()));
       }
     }
     table.hold = null;
     long now = session.clock().workerMillis();
     table
         .state()
-        .enter(table.phase().suspended(obstacle, shortened(problem), point.restart(), now));
+        .enter(
+            table
+                .phase()
+                .suspended(obstacle, shortened(problem), savedPoint(table).restart(), now));
     if (!Objects.equals(before, table.phase().problem())) {
       report(table);
     }

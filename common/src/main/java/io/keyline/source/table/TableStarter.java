@@ -106,7 +106,7 @@ public final class TableStarter {
     } else if (stopped) {
       lifecycle.announce(table);
     } else {
-      table.hold = state.isActive() ? null : restart;
+      table.hold = state.isActive() ? null : lifecycle.savedPoint(table).restart();
       state.account(state.alterations().after(restart));
       goOn(table, entry, asked, byEarlierRun);
     }

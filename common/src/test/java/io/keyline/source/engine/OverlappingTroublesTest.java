@@ -82,6 +82,55 @@ class OverlappingTroublesTest extends RigTest {
     rig.assertEqual(added);
   }
 
+  /** The stream has gone back for KEYED, and has yet to meet a gap. Gives a third table. */
+  private FakeTable goBackTowardsAGap() {
+    FakeTable other = database.create(new FakeTable("OTHER").keyed(DeclaredKey.Kind.PRIMARY));
+    insert(other, 1, 2, 3);
+    rig.restart().settle();
+    database.tables.remove(keyed.id);
+    rig.restart().settle();
+    otherWork(1_500);
+    int gap = database.log.size();
+    otherWork(1_500);
+    insert(keyless, 4);
+    rig.settle();
+
+    database.create(keyed);
+    stepUntil(keyed, State.STREAMING);
+    database.damaged = gap;
+    return other;
+  }
+
+  @Test
+  void aGapBehindAnotherTableCostsOneThatIsSuspendedMeanwhileNoReload() {
+    FakeTable other = goBackTowardsAGap();
+    long before = generation(other);
+    database.tables.remove(other.id);
+    rig.restart().settle();
+    database.create(other);
+    insert(other, 4);
+    rig.runFor(300).assertEqual(other);
+    assertThat(generation(other)).isEqualTo(before);
+  }
+
+  @ParameterizedTest
+  @ValueSource(booleans = {false, true})
+  void aGapBehindAnotherTableStopsNoneWhenOneIsReloadedMeanwhile(boolean restarts) {
+    FakeTable other = goBackTowardsAGap();
+    rig.requests.add(
+        new Request(keyless.id, Action.RELOAD, generation(keyless), false, "asked", List.of()));
+    stepUntil(keyless, State.WAITING);
+    if (restarts) {
+      rig.restart();
+    }
+    database.commit(work -> work.delete(keyless, 1));
+    insert(other, 4);
+    rig.runFor(300);
+    assertThat(states(other)).doesNotContain(State.HALTED);
+    assertThat(states(keyless)).doesNotContain(State.HALTED);
+    List.of(keyed, keyless, other).forEach(rig::assertEqual);
+  }
+
   @Test
   void aGapSomeWayAheadOfQuietTablesIsHealedByAReload() {
     useSource(false);
