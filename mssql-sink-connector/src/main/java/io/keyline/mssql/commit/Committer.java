@@ -293,6 +293,7 @@ public final class Committer {
       working.current = null;
       working.replays.noteMissing(transaction);
       withdrawHarmed(transaction.target());
+      withdrawStopped(transaction.target(), working);
       transaction
           .target()
           .verdicts()
@@ -338,6 +339,26 @@ public final class Committer {
         .verdicts()
         .withdraw(harmed, Verdict.Kind.BEHIND.because("Some of its records are missing in Kafka."));
     return !harmed.isEmpty();
+  }
+
+  /**
+   * Nor may one that its source has taken out of the stream. Its status is still unapplied if it
+   * came while the transaction was open, or with more others than one turn takes.
+   */
+  private void withdrawStopped(TargetConnection target, UnitOfWork working) throws SQLException {
+    List<Long> stopped =
+        control.unapplied().stream()
+            .filter(
+                table ->
+                    table.prefix().equals(working.log.prefix())
+                        && !working.leftOut.contains(table)
+                        && !requireNonNull(control.tables().get(table)).isStreaming()
+                        && subscription.includes(Names.topic(table.prefix(), table.table())))
+            .map(table -> tables.writer(table).id())
+            .toList();
+    target
+        .verdicts()
+        .withdraw(stopped, Verdict.Kind.BEHIND.because("Its source is not streaming it."));
   }
 
   private void storeCut(TargetTransaction transaction, SourceLog log, String state)

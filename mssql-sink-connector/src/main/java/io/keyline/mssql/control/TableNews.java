@@ -1,5 +1,6 @@
 package io.keyline.mssql.control;
 
+import io.keyline.record.ControlMessage.State;
 import io.keyline.record.Sequence;
 import java.util.ArrayList;
 import java.util.Iterator;
@@ -92,6 +93,10 @@ public final class TableNews {
   /** The transaction from which on it has had its present state, generation and layout. */
   public Sequence unchangedSince() {
     return unchangedSince;
+  }
+
+  public boolean isStreaming() {
+    return current != null && current.status().state() == State.STREAMING;
   }
 
   public @Nullable Announcement lastWithRows() {
