@@ -50,11 +50,18 @@ final class UnitPlanner {
   private final Function<SourceLog, @Nullable Sequence> checkpoint;
   private final int batchRows;
 
-  /** For each log whose replay has not caught up: how far its watermark has to come first. */
-  private final Map<SourceLog, CommitPosition> awaitedReplays = new HashMap<>();
+  /** For each log whose replay has not caught up. */
+  private final Map<SourceLog, AwaitedReplay> awaitedReplays = new HashMap<>();
 
   private int batchesInUnit = MOST_BATCHES;
   private int turn;
+
+  /** How far a run has to come. A later one may be of a restored source, which never gets there. */
+  private record AwaitedReplay(long run, CommitPosition floor) {
+    boolean holdsUp(Watermark newest) {
+      return newest.sequence().run() == run && floor.isAfter(newest.place());
+    }
+  }
 
   UnitPlanner(
       Assignment assignment,
@@ -86,9 +93,10 @@ final class UnitPlanner {
 
   private @Nullable Sequence nextCut(SourceLog log) {
     Watermark newest = log.watermark();
+    AwaitedReplay awaited = awaitedReplays.get(log);
     if (newest == null
         || !gating.isOn(log.prefix())
-        || awaitedReplays.getOrDefault(log, CommitPosition.NONE).isAfter(newest.place())) {
+        || (awaited != null && awaited.holdsUp(newest))) {
       return null;
     }
     return log.nextCut(log.committed(), (long) batchesInUnit * batchRows, checkpoint.apply(log));
@@ -193,7 +201,8 @@ final class UnitPlanner {
     Sequence later =
         working.log.nextCut(working.point.cut(), (long) batchesInUnit * batchRows, null);
     if (later == null) {
-      awaitedReplays.put(working.log, working.point.floor());
+      awaitedReplays.put(
+          working.log, new AwaitedReplay(working.point.cut().run(), working.point.floor()));
     } else {
       working.point.moveTo(later);
     }

@@ -4,6 +4,7 @@ import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keyline.mssql.suite.PipelineSuite;
 import io.keyline.mssql.suite.SourceTable;
+import io.keyline.record.ControlMessage.RunStart;
 import io.keyline.record.ControlMessage.State;
 import java.util.List;
 import java.util.Set;
@@ -104,5 +105,18 @@ class MovingCutTest extends PipelineSuite {
     assertThat(statesShownDuring(rowsFirst))
         .contains(Set.of("new"))
         .isSubsetOf(Set.of(Set.of("row 1"), Set.of("new")));
+  }
+
+  @Test
+  void aReplayIsNoLongerAwaitedOnceARestoredSourceStartsAfresh() {
+    checkpoints(1);
+    IntStream.range(0, 100).forEach(withoutRecords -> source.commit());
+    openAReplay();
+    deliverTheRest();
+    source.start(RunStart.NO_OFFSET, 1);
+    List.of(a, b).forEach(table -> table.reload(true).copy(1, "restored").announce());
+    checkpoints(3);
+    assertRows("SELECT NAME FROM $.A UNION ALL SELECT NAME FROM $.B").containsOnly("restored");
+    assertVerdict("A").startsWith("ok");
   }
 }
