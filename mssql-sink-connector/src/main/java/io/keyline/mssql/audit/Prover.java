@@ -94,6 +94,7 @@ final class Prover {
     audit.belowSince = below ? (audit.belowSince == 0 ? now : audit.belowSince) : 0;
     if (count != null && count.generation() == report.row().generation()) {
       audit.count = count;
+      audit.checkpoint = checkpoint.watermark().sequence();
       audit.wasUncountable =
           rows.isEmpty()
               && count.basis() == Basis.COUNTED

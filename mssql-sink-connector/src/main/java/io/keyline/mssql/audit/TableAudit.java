@@ -2,6 +2,7 @@ package io.keyline.mssql.audit;
 
 import io.keyline.mssql.state.TableRow;
 import io.keyline.record.ControlMessage.RowCount;
+import io.keyline.record.Sequence;
 import org.jspecify.annotations.Nullable;
 
 /** What the audits so far have found of one table. */
@@ -13,6 +14,9 @@ final class TableAudit {
 
   /** The source's word at the last checkpoint that the table reached. */
   @Nullable RowCount count;
+
+  /** Where that checkpoint lies. */
+  Sequence checkpoint = Sequence.NONE;
 
   /** Until then, that checkpoint is recent enough for the table to count as fine. */
   long freshUntil;

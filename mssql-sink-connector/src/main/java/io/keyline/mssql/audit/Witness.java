@@ -177,7 +177,7 @@ public final class Witness {
         config.policy() == OnDuplicateKey.SKIP,
         unprovable(report, audit, counted, now),
         waitingFor(report, log, progress, now),
-        now <= audit.freshUntil,
+        now <= audit.freshUntil && !control.lagsAt(table, audit.checkpoint),
         leftColumns(report, config));
   }
 

@@ -192,6 +192,7 @@ final class Membership {
       }
       if (refusal != null
           || leftOut.contains(member)
+          || (state == State.STREAMING && control.lagsAt(member, cut))
           || (status != null && ties.isBrokenReload(member, status.generation()))
           || (state != null && state != State.STREAMING && state != State.REMOVED)) {
         why = "Foreign keys tie it to " + member.table() + ", which is loading, stopped or locked.";

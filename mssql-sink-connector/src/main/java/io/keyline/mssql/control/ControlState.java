@@ -57,13 +57,29 @@ public final class ControlState {
     return news == null ? -1 : news.newestGeneration();
   }
 
+  /** As {@link TableNews#lagsAt}. */
+  public boolean lagsAt(SourceTableId table, Sequence point) {
+    TableNews news = tables.get(table);
+    return news != null && news.lagsAt(point);
+  }
+
   public void add(RunStart start, long producedAt) {
     log(start.origin(), start.sender()).add(start, producedAt);
   }
 
   /** As {@link SourceLog#add(Watermark, long)}. */
   public @Nullable Boolean add(Watermark watermark, long producedAt) {
-    return log(watermark.origin(), watermark.sender()).add(watermark, producedAt);
+    SourceLog log = log(watermark.origin(), watermark.sender());
+    Boolean follows = log.add(watermark, producedAt);
+    if (follows != null && watermark.isCheckpoint()) {
+      tables.forEach(
+          (id, news) -> {
+            if (id.prefix().equals(log.prefix())) {
+              news.checkpoint(log, watermark.sequence());
+            }
+          });
+    }
+    return follows;
   }
 
   public void add(RowCount count) {

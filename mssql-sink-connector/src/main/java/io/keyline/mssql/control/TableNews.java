@@ -10,6 +10,8 @@ import org.jspecify.annotations.Nullable;
 
 /** What the control topic says of one table. */
 public final class TableNews {
+  private static final Sequence NOT_YET = new Sequence(Long.MAX_VALUE, Long.MAX_VALUE);
+
   /** Statuses that belong to transactions which the target has not come to, oldest first. */
   private final List<Announcement> coming = new ArrayList<>();
 
@@ -20,6 +22,9 @@ public final class TableNews {
 
   private long newestGeneration = -1;
   private Sequence unchangedSince = Sequence.NONE;
+
+  /** The first checkpoint after its last halt. */
+  private Sequence caughtUpAt = Sequence.NONE;
 
   void expect(Announcement announcement) {
     newestGeneration = Math.max(newestGeneration, announcement.generation());
@@ -56,8 +61,29 @@ public final class TableNews {
         unchangedSince = announcement.status().sequence();
       }
       current = announcement;
+      caughtUpAt = announcement.status().state() == State.HALTED ? NOT_YET : caughtUpAt;
     }
     return news;
+  }
+
+  /** Takes a checkpoint of one of its prefix's logs. */
+  void checkpoint(SourceLog log, Sequence checkpoint) {
+    Announcement last = caughtUpAt.equals(NOT_YET) ? at(log, checkpoint) : null;
+    if (last != null
+        && last.status().state() != State.HALTED
+        && last.status().log().equals(log.name())
+        && !last.status().sequence().isAfter(checkpoint)) {
+      caughtUpAt = checkpoint;
+    }
+  }
+
+  /**
+   * Whether it may still lack, at that point, what it missed while it was halted. A source
+   * announces it as streaming when it goes back for it, and sends no checkpoint until it has caught
+   * up.
+   */
+  public boolean lagsAt(Sequence point) {
+    return caughtUpAt.isAfter(point);
   }
 
   /** Accepts what a commit at that cut has made due. Returns whether any of it is new. */
