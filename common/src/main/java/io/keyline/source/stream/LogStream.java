@@ -187,7 +187,10 @@ public final class LogStream implements AutoCloseable {
       close();
       ahead = null;
       atHead = true;
-      readUpTo = session.clock().sourceMillis();
+      // A suspended table goes on from its position, and its checkpoints then carry this time.
+      if (tables.all().stream().noneMatch(table -> table.phase() instanceof TablePhase.Suspended)) {
+        readUpTo = session.clock().sourceMillis();
+      }
       return;
     }
     batchAskedAt = session.clock().sourceMillis();

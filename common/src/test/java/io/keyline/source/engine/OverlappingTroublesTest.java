@@ -3,6 +3,7 @@ package io.keyline.source.engine;
 import static org.assertj.core.api.Assertions.assertThat;
 
 import io.keyline.record.ControlMessage.State;
+import io.keyline.record.ControlMessage.Watermark;
 import io.keyline.record.Request;
 import io.keyline.record.Request.Action;
 import io.keyline.source.LogEvent;
@@ -11,6 +12,8 @@ import io.keyline.table.DeclaredKey;
 import io.keyline.table.Problem;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.Objects;
+import java.util.stream.IntStream;
 import org.apache.kafka.connect.source.SourceRecord;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
@@ -129,6 +132,31 @@ class OverlappingTroublesTest extends RigTest {
     assertThat(states(other)).doesNotContain(State.HALTED);
     assertThat(states(keyless)).doesNotContain(State.HALTED);
     List.of(keyed, keyless, other).forEach(rig::assertEqual);
+  }
+
+  @Test
+  void noCheckpointClaimsATimeWhoseChangesTheOnlyTableHasYetToCatchUpWith() {
+    rig.restart("tables", "L.KEYED").settle();
+    // No commit lies among these entries, which would set the stream's time.
+    database.commit(work -> IntStream.range(0, 10_000).forEach(i -> work.update(keyless, 1, 1)));
+    insert(keyed, 4);
+    long missedAt = database.millis;
+    database.purged = database.log.size();
+    rig.runFor(15);
+    assertThat(halted(keyed)).contains("receiver");
+
+    database.purged = 0;
+    stepUntil(keyed, State.STREAMING);
+    int resumedAt = rig.sent.size();
+    rig.runFor(300).assertEqual(keyed);
+    assertThat(
+            rig.sent.stream()
+                .skip(resumedAt)
+                .map(Rig::control)
+                .takeWhile(Objects::nonNull)
+                .filter(message -> message instanceof Watermark mark && mark.isCheckpoint()))
+        .isNotEmpty()
+        .allSatisfy(checkpoint -> assertThat(checkpoint.time()).isLessThanOrEqualTo(missedAt));
   }
 
   @Test
