@@ -51,9 +51,7 @@ final class StaleReports {
     this.witness = witness;
   }
 
-  /**
-   * Whether the table was stopped at one of this task's partitions, and nothing is left to stop at.
-   */
+  /** Whether the table was stopped, and this task has nothing left to stop at. */
   boolean hasOvercomeItsProblem(TableReport report) {
     SourceTableId table = report.row().sourceId();
     if (report.sinkProblem() == null
@@ -68,17 +66,21 @@ final class StaleReports {
       // Its reload has come as far as the swap.
       return true;
     }
+    // A tied table that is stopped is in step only after a restart, which tries its family anew.
     boolean tried =
-        gating.isOn(table.prefix()) ? standing instanceof Standing.InStep : standing.canWrite();
-    return tried
-        && !ties.keys().ties(table)
-        && !report.row().shadowed()
-        && assignment.all().stream()
-            .anyMatch(
-                partition ->
-                    partition.id() == report.row().problemAt()
-                        && partition.waiting() == 0
-                        && !partition.awaitsRecords());
+        gating.isOn(table.prefix())
+            ? standing instanceof Standing.InStep
+            : standing.canWrite() && !ties.keys().ties(table);
+    return tried && !report.row().shadowed() && hasNothingToStopAt(report.row().problemAt());
+  }
+
+  /** A partition that the only task lacks is gone, or was that of a sink with another name. */
+  private boolean hasNothingToStopAt(long partitionId) {
+    return assignment.all().stream()
+        .filter(partition -> partition.id() == partitionId)
+        .findFirst()
+        .map(partition -> partition.waiting() == 0 && !partition.awaitsRecords())
+        .orElse(settings.isOnlyTask());
   }
 
   /** Has statuses applied again that the target lacks, as after a restore or a new target. */

@@ -415,6 +415,26 @@ class AccountingTest extends PipelineSuite {
   }
 
   @Test
+  void aSinkWithANewNameKeepsAnEarlierProblemOnlyWhileItsCauseLasts() {
+    run(
+        "CREATE TABLE $.T (ID int NOT NULL PRIMARY KEY, NAME nvarchar(20) CONSTRAINT c CHECK (NAME <> 'bad'))");
+    SourceTable table = loaded("T", 1);
+    checkpoints(1);
+    table.update(1, "bad");
+    checkpoints(1);
+    stopSink();
+    set("name=second_" + schema);
+    checkpoints(2);
+    assertVerdict("T").startsWith("problem").contains("refused the row");
+    stopSink();
+    run("ALTER TABLE $.T DROP CONSTRAINT c");
+    set("name=third_" + schema);
+    checkpoints(3);
+    assertRows("SELECT NAME FROM $.T").containsExactly("bad");
+    assertVerdict("T").startsWith("ok");
+  }
+
+  @Test
   void aColumnThatADbaDropsIsToldAndHealed() {
     SourceTable table = loaded("T", 2);
     checkpoints(1);

@@ -347,6 +347,25 @@ class WholeTransactionsTest extends PipelineSuite {
   }
 
   @Test
+  void aCascadeThatIsCuredWhileTheSinkIsStoppedLeavesNoProblem() {
+    source.table("LINES", LINE).copy(1, 1).announce();
+    loaded("ZORDERS", 1);
+    checkpoints(1);
+    String add =
+        "ALTER TABLE $.LINES ADD CONSTRAINT fk FOREIGN KEY (ORD) REFERENCES $.ZORDERS (ID)";
+    run(add + " ON DELETE CASCADE");
+    checkpoints(2);
+    stopSink();
+    checkpoints(2);
+    assertVerdict("LINES").startsWith("problem").contains("cascades");
+    stopSink();
+    run("ALTER TABLE $.LINES DROP CONSTRAINT fk", add);
+    checkpoints(3);
+    assertVerdict("LINES").startsWith("ok");
+    assertVerdict("ZORDERS").startsWith("ok");
+  }
+
+  @Test
   void aCycleIsRefused() {
     source.table("X", LINE).announce();
     source.table("Y", LINE).announce();
