@@ -219,7 +219,9 @@ public final class StatusStore {
     session.update(
         "UPDATE "
             + table
-            + " SET created = ?, written = ?, generation = ?, generation_time = ?, shadowed = ?, warning = ?, details = ?"
+            + " SET "
+            + (row.warning() == null ? "" : withdrawal("behind"))
+            + "created = ?, written = ?, generation = ?, generation_time = ?, shadowed = ?, warning = ?, details = ?"
             + (refilled ? ", bad_rows = 0" : "")
             + " WHERE id = ?",
         row.created() ? 1 : 0,
@@ -246,6 +248,7 @@ public final class StatusStore {
               + " END, ";
       values.addAll(Collections.nCopies(2, ForeignLayouts.utc(commitTime)));
     }
+    set += badRows > 0 ? withdrawal("behind") : "";
     values.add(badRows);
     guard(guards, set + "bad_rows = bad_rows + ?", values, row);
   }
@@ -263,9 +266,7 @@ public final class StatusStore {
     String withdrawal =
         status.state() == State.STREAMING && !row.shadowed()
             ? ""
-            : "verdict = CASE WHEN verdict IN ('ok', 'unproven') THEN '"
-                + (status.state() == State.HALTED ? "behind" : "loading")
-                + "' ELSE verdict END, ";
+            : withdrawal(status.state() == State.HALTED ? "behind" : "loading");
     guard(
         guards,
         withdrawal
@@ -278,6 +279,13 @@ public final class StatusStore {
             status.problem() == null ? null : status.problem().toString(),
             sourceBelow ? 1 : 0),
         row);
+  }
+
+  /** The assignment that takes {@code ok} back in the commit that makes it untrue. */
+  private static String withdrawal(String verdict) {
+    return "verdict = CASE WHEN verdict IN ('ok', 'unproven') THEN '"
+        + verdict
+        + "' ELSE verdict END, ";
   }
 
   private void guard(Guards guards, String assignments, List<?> values, TableRow row)

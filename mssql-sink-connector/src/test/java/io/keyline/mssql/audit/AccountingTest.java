@@ -435,6 +435,18 @@ class AccountingTest extends PipelineSuite {
   }
 
   @Test
+  void aTableIsNotOkInTheCommitThatAddsADroppedColumnAgain() {
+    SourceTable table = loaded("T", 2);
+    checkpoints(2);
+    run("ALTER TABLE $.T DROP COLUMN NAME");
+    table.update(1, "changed");
+    source.watermark();
+    apply();
+    assertRows("SELECT COUNT(NAME) FROM $.T").containsExactly("1");
+    assertVerdict("T").doesNotStartWith("ok");
+  }
+
+  @Test
   void aColumnThatADbaDropsIsToldAndHealed() {
     SourceTable table = loaded("T", 2);
     checkpoints(1);

@@ -366,6 +366,22 @@ class WholeTransactionsTest extends PipelineSuite {
   }
 
   @Test
+  void aTiedTableIsNotOkInTheCommitThatLeavesADeadLetterOut() {
+    set(DEAD_LETTERS);
+    createOrders("");
+    run("ALTER TABLE $.ZORDERS ALTER COLUMN NAME nvarchar(20) NOT NULL");
+    source.table("LINES", LINE).announce();
+    SourceTable orders = loaded("ZORDERS", 1);
+    checkpoints(2);
+    assertVerdict("ZORDERS").startsWith("ok");
+    orders.update(1, null);
+    source.watermark();
+    apply();
+    assertThat(sink.deadLetters).hasSize(1);
+    assertVerdict("ZORDERS").doesNotStartWith("ok");
+  }
+
+  @Test
   void aCycleIsRefused() {
     source.table("X", LINE).announce();
     source.table("Y", LINE).announce();
