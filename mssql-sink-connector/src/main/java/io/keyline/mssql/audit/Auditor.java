@@ -332,9 +332,13 @@ public final class Auditor {
             ? Long.valueOf(audit.count.rows())
             : null;
     if (finding.reloadCures() && row.generation() != TableRow.NO_GENERATION) {
-      Reloads.History asked = history.asked(row.generation(), now);
+      // A tied table without its topic never enters the source's generation, and the source ignores
+      // a request for an older one.
+      MissingTopics.Missing missing = evidence.missingTopic();
+      long generation = Math.max(row.generation(), missing == null ? -1 : missing.generation());
+      Reloads.History asked = history.asked(generation, now);
       if (!asked.equals(history)) {
-        reloads.ask(row.sourceId(), row.generation(), String.valueOf(verdict.reason()));
+        reloads.ask(row.sourceId(), generation, String.valueOf(verdict.reason()));
         tables.writer(row.sourceId()).metrics().askedForReload(asked.times() - history.times());
       }
       history = asked;
@@ -345,7 +349,7 @@ public final class Auditor {
                   + reloads.cure(
                       row.sourceId(),
                       log == null ? "" : log.connector(),
-                      history.hasGivenUp(row.generation())));
+                      history.hasGivenUp(generation)));
     } else if (verdict.kind() == Kind.OK) {
       history = history.forgiven(requireNonNullElse(sourceRows, 0L), now);
     }

@@ -1,6 +1,7 @@
 package io.keyline.mssql.audit;
 
 import io.keyline.mssql.config.Subscription;
+import io.keyline.mssql.control.ControlState;
 import io.keyline.mssql.partition.Assignment;
 import io.keyline.mssql.partition.KafkaLog;
 import io.keyline.mssql.partition.LossFinder;
@@ -8,6 +9,7 @@ import io.keyline.mssql.partition.RequiredEnds;
 import io.keyline.mssql.record.SourceTableId;
 import io.keyline.mssql.state.TableReport;
 import io.keyline.mssql.state.TargetConnection;
+import io.keyline.record.ControlMessage.RowCount;
 import io.keyline.record.Names;
 import java.sql.SQLException;
 import java.util.HashMap;
@@ -15,6 +17,7 @@ import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
 import java.util.Set;
+import java.util.stream.Stream;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
 
@@ -32,8 +35,13 @@ final class MissingTopics {
   private final Assignment assignment;
   private final RequiredEnds ends;
   private final LossFinder losses;
+  private final ControlState control;
   private final Map<String, Long> absentSince = new HashMap<>();
   private final Set<String> deleted = new HashSet<>();
+
+  /** The generation that each table had at its source when its topic was last judged. */
+  private final Map<SourceTableId, Long> generations = new HashMap<>();
+
   private long lookedAt;
   private int partitionsAtLastScan;
 
@@ -41,11 +49,17 @@ final class MissingTopics {
    * A table's topic.
    *
    * @param deleted whether Kafka has none of that name, as against hiding it
+   * @param generation the table's at its source, or -1
    */
-  record Missing(String topic, boolean deleted) {}
+  record Missing(String topic, boolean deleted, long generation) {}
 
   MissingTopics(
-      Subscription subscription, Assignment assignment, RequiredEnds ends, LossFinder losses) {
+      Subscription subscription,
+      Assignment assignment,
+      RequiredEnds ends,
+      LossFinder losses,
+      ControlState control) {
+    this.control = control;
     this.losses = losses;
     this.subscription = subscription;
     this.assignment = assignment;
@@ -154,12 +168,32 @@ final class MissingTopics {
   /** The table's topic, if it has been missing for long enough. */
   @Nullable Missing of(SourceTableId table, long now) {
     String topic = topicOf(table);
+    long generation = sourceGeneration(table);
+    Long before = generations.put(table, generation);
+    if (before != null && before != generation && deleted.contains(topic)) {
+      // A reload is announced before its first row creates the topic again.
+      absentSince.replace(topic, now);
+    }
     if (absentSince.containsKey(topic) && assignment.find(new TopicPartition(topic, 0)) != null) {
       absentSince.remove(topic);
       deleted.remove(topic);
     }
     long since = absentSince.getOrDefault(topic, now);
-    return now - since >= PATIENCE_MILLIS ? new Missing(topic, deleted.contains(topic)) : null;
+    return now - since >= PATIENCE_MILLIS
+        ? new Missing(topic, deleted.contains(topic), generation)
+        : null;
+  }
+
+  /** After a restart, a count may come before the table's status is sent again. */
+  private long sourceGeneration(SourceTableId table) {
+    return countsOf(table)
+        .mapToLong(RowCount::generation)
+        .reduce(control.newestGeneration(table), Math::max);
+  }
+
+  private Stream<RowCount> countsOf(SourceTableId table) {
+    return control.logsOf(table.prefix()).stream()
+        .flatMap(log -> Stream.ofNullable(log.counts().get(table.table())));
   }
 
   private long unassignedSince(String topic) {

@@ -83,7 +83,7 @@ public final class Witness {
     this.assignment = assignment;
     this.ends = ends;
     this.losses = losses;
-    this.missingTopics = new MissingTopics(subscription, assignment, ends, losses);
+    this.missingTopics = new MissingTopics(subscription, assignment, ends, losses, control);
     this.control = control;
     this.gating = gating;
     this.ties = ties;

@@ -546,6 +546,24 @@ class AccountingTest extends PipelineSuite {
   }
 
   @Test
+  void aReloadIsGivenTimeToBringItsDeletedTopicBack() {
+    topics.createsOnLookup = false;
+    SourceTable table = loaded("T", 1);
+    checkpoints(1);
+    stopSink();
+    topics.delete(table.partition(0).topic());
+    checkpoints(4);
+    assertThat(sink.requests).isNotEmpty();
+    sink.requests.clear();
+    table.reload(true);
+    checkpoints(1);
+    assertThat(sink.requests).isEmpty();
+    assertVerdict("T").startsWith("loading");
+    checkpoints(3);
+    assertVerdict("T").startsWith("problem").contains("was deleted");
+  }
+
+  @Test
   void aTopicThatComesBackWithFewerPartitionsIsToldAndHealed() {
     SourceTable table = source.table("T", CUSTOMER).partitions(2).on(1).copy(1, "a").announce();
     checkpoints(1);

@@ -150,6 +150,23 @@ class PartialReloadTest extends PipelineSuite {
   }
 
   @Test
+  void aTiedReloadWhoseTopicStaysDeletedIsAskedForByTheSourcesGeneration() {
+    topics.createsOnLookup = false;
+    loadFamily();
+    stopSink();
+    reloadOrders();
+    source.watermark();
+    topics.delete(orders.partition(0).topic());
+    checkpoints(8);
+    assertKeepsItsRowsAndAsks();
+    // The new topic shows as a loss, which no count can clear a tied reload of.
+    reloadOrders();
+    checkpoints(6);
+    assertHealsInTheEnd();
+    assertVerdict("LINES").startsWith("ok");
+  }
+
+  @Test
   void anUntiedReloadWhoseTopicWasDeletedIsNotSwappedIn() {
     orders = loaded("ZORDERS", 3);
     checkpoints(2);

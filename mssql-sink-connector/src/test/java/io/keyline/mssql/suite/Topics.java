@@ -21,6 +21,9 @@ public final class Topics {
   /** The topics that the sink is not given. */
   public final Set<String> hidden = new HashSet<>();
 
+  /** Whether a deleted topic comes back when the sink looks for it, as some brokers allow. */
+  public boolean createsOnLookup = true;
+
   private long lastTime;
 
   public static final class Log {

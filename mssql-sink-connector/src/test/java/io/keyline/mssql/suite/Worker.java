@@ -73,7 +73,13 @@ public final class Worker implements SinkTaskContext, AutoCloseable {
         @Override
         public synchronized Map<TopicPartition, Long> endOffsets(
             Collection<TopicPartition> partitions, Duration timeout) {
+          List<TopicPartition> existing = topics.partitions();
           return partitions.stream()
+              .filter(
+                  partition ->
+                      topics.createsOnLookup
+                          || positions.containsKey(partition)
+                          || existing.contains(partition))
               .collect(
                   Collectors.toMap(partition -> partition, partition -> topics.log(partition).end));
         }
