@@ -93,6 +93,14 @@ final class MissingTopics {
       }
       shown.forEach(partition -> absent.remove(partition.topic()));
       findShrunk(shown, now);
+      for (TableReport report : tables) {
+        SourceTableId table = report.row().sourceId();
+        String topic = topicOf(table);
+        if (absent.contains(topic) && needsNoTopic(target, table, now) && log.mayDescribe(topic)) {
+          absent.remove(topic);
+          ends.forget(partition -> partition.topic().equals(topic));
+        }
+      }
     }
     absentSince.keySet().retainAll(absent);
     deleted.clear();
@@ -105,6 +113,25 @@ final class MissingTopics {
         }
       }
     }
+  }
+
+  /**
+   * Whether the table is empty at its source, in a generation of which nothing was applied. Its
+   * reload brings no topic back, and the count shows all that it could differ by.
+   */
+  private boolean needsNoTopic(TargetConnection target, SourceTableId table, long now)
+      throws SQLException {
+    long generation = sourceGeneration(table);
+    long since = unassignedSince(topicOf(table));
+    boolean mayBeNew = since <= now && now - since < PATIENCE_MILLIS;
+    return !mayBeNew
+        && countsOf(table)
+            .anyMatch(
+                count ->
+                    count.generation() == generation
+                        && count.basis() == RowCount.Basis.COUNTED
+                        && count.rows() == 0)
+        && !target.offsets().hasApplied(topicOf(table), generation);
   }
 
   /** A broker that creates a deleted topic again by itself may give it fewer partitions. */

@@ -545,6 +545,39 @@ class AccountingTest extends PipelineSuite {
     assertVerdict("T").startsWith("ok");
   }
 
+  @ParameterizedTest
+  @CsvSource({"false, false", "true, false", "true, true"})
+  void anEmptyTableIsHealedThoughItsReloadBringsNoTopicBack(
+      boolean watermarksNameIt, boolean tied) {
+    topics.createsOnLookup = false;
+    SourceTable table = loaded("T", 1).delete(1);
+    SourceTable parent = loaded("PARENT", 1);
+    checkpoints(1);
+    if (tied) {
+      run("ALTER TABLE $.T ADD FOREIGN KEY (ID) REFERENCES $.PARENT (ID)");
+    }
+    stopSink();
+    topics.delete(table.partition(0).topic());
+    if (!watermarksNameIt) {
+      topics.recreate(table.control());
+    }
+    source.restart(source.position());
+    table.announce();
+    parent.announce();
+    checkpoints(4);
+    assertVerdict("T").startsWith("problem").contains("was deleted");
+    reload(table, 0);
+    checkpoints(2);
+    assertVerdict("T").startsWith("ok");
+    assertVerdict("PARENT").startsWith("ok");
+
+    table.on(1).insert(1, "lost");
+    source.watermark();
+    topics.delete(table.partition(0).topic());
+    checkpoints(4);
+    assertVerdict("T").startsWith("problem").contains("was deleted");
+  }
+
   @Test
   void aReloadIsGivenTimeToBringItsDeletedTopicBack() {
     topics.createsOnLookup = false;
