@@ -59,7 +59,7 @@ public final class LogStream implements AutoCloseable {
 
   private CommitPosition published;
 
-  /** While it has gone back for some tables: where the others stand. */
+  /** While it has gone back for some tables: where it stood, and any others stand. */
   private @Nullable ResumePoint ahead;
 
   /** Chunks wait until the stream is here, past all that was logged under an older definition. */
@@ -114,7 +114,8 @@ public final class LogStream implements AutoCloseable {
     }
     // A table that stopped inside a transaction has its own mark for that.
     published = CommitPositions.through(CommitPositions.completedBy(from));
-    if (ahead == null && !alone && before.published().isAfter(published)) {
+    // Also with no other table running: the time read up to holds only once the stream is back.
+    if (ahead == null && before.published().isAfter(published)) {
       ahead = before;
     }
     ahead = aheadWith(waiting);
@@ -150,9 +151,13 @@ public final class LogStream implements AutoCloseable {
         lifecycle.suspend(table, TablePhase.Obstacle.GAP, gap.problem());
       }
     }
-    if (others != null) {
-      restart = others.restart();
-      published = others.published();
+    returnAhead();
+  }
+
+  private void returnAhead() {
+    if (ahead != null) {
+      restart = ahead.restart();
+      published = ahead.published();
       ahead = null;
     }
   }
@@ -185,7 +190,7 @@ public final class LogStream implements AutoCloseable {
   public void read() {
     if (!tables.anyActive()) {
       close();
-      ahead = null;
+      returnAhead();
       atHead = true;
       // A suspended table goes on from its position, and its checkpoints then carry this time.
       if (tables.all().stream().noneMatch(table -> table.phase() instanceof TablePhase.Suspended)) {

@@ -159,6 +159,42 @@ class OverlappingTroublesTest extends RigTest {
         .allSatisfy(checkpoint -> assertThat(checkpoint.time()).isLessThanOrEqualTo(missedAt));
   }
 
+  @ParameterizedTest
+  @ValueSource(strings = {"nothing", "restart", "suspension"})
+  void noCheckpointClaimsTheTimeOfATableThatWasSuspendedLater(String meanwhile) {
+    rig.restart().settle();
+    database.tables.remove(keyed.id);
+    rig.restart().settle();
+    otherWork(10_000);
+    insert(keyed, 4);
+    long missedAt = database.millis;
+    rig.settle().runFor(30);
+    database.tables.remove(keyless.id);
+    rig.restart().settle();
+
+    database.create(keyed);
+    stepUntil(keyed, State.STREAMING);
+    int resumedAt = rig.sent.size();
+    if (meanwhile.equals("restart")) {
+      rig.restart();
+    } else if (meanwhile.equals("suspension")) {
+      database.tables.remove(keyed.id);
+      rig.restart().runFor(30);
+      database.create(keyed);
+      stepUntil(keyed, State.STREAMING);
+      resumedAt = rig.sent.size();
+    }
+    rig.runFor(300).assertEqual(keyed);
+    assertThat(
+            rig.sent.stream()
+                .skip(resumedAt)
+                .map(Rig::control)
+                .takeWhile(Objects::nonNull)
+                .filter(message -> message instanceof Watermark mark && mark.isCheckpoint()))
+        .noneMatch(checkpoint -> checkpoint.time() > missedAt);
+    assertThat(rig.count(keyed).rows()).isEqualTo(4);
+  }
+
   @Test
   void aGapSomeWayAheadOfQuietTablesIsHealedByAReload() {
     useSource(false);
