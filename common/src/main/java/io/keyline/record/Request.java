@@ -10,8 +10,8 @@ import java.util.Optional;
  * What a sink or an operator asks of a source, on the topic {@link Names#requestTopic}. Asking
  * twice does no harm.
  *
- * @param generation the newest that the asker knows. A table that has a newer one by now has been
- *     reloaded already, and one that has an older one is moved past it
+ * @param generation the newest that the asker knows. A table that has been reloaded under a newer
+ *     one by now is left alone, and one that has an older one is moved past it
  * @param unasked whether a sink wants it, and no person
  * @param keys for a repair: the rows, each as {@link Fields} that {@code KeyPlan.describe} gave
  */

@@ -3,6 +3,7 @@ package io.keyline.source.engine;
 import static java.util.Objects.requireNonNull;
 
 import io.keyline.record.Fields;
+import io.keyline.record.Generation;
 import io.keyline.record.Operation;
 import io.keyline.record.Request;
 import io.keyline.record.Request.Action;
@@ -88,12 +89,22 @@ final class RequestHandler {
         CapturedTable table = tables.get(request.table());
         if (request.action() == Action.REPAIR) {
           repair(table, request, requireNonNull(reached));
-        } else if (table.state().generation().number() <= request.generation()) {
+        } else if (!answers(table.state().generation(), request)) {
           reload(table, request);
         }
         served.add(request);
       }
     }
+  }
+
+  /**
+   * Whether a generation has done what a request asks. A sink judges each generation anew. An
+   * operator asks once, and a truncate or a reload that keeps rows may have come between.
+   */
+  private static boolean answers(Generation generation, Request request) {
+    boolean doesAsAsked =
+        generation.hasSnapshot() && (request.action() != Action.REPLACE || !generation.keepsRows());
+    return generation.number() > request.generation() && (request.unasked() || doesAsAsked);
   }
 
   /** Their records have been handed out. Until then a reconnect would undo what was done. */

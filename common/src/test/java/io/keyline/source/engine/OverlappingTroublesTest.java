@@ -263,6 +263,38 @@ class OverlappingTroublesTest extends RigTest {
     rig.runFor(120).assertEqual(keyed);
   }
 
+  @Test
+  void aTruncateDoesNotAnswerAnOperatorsRequestForRowsThatWereLoadedUnlogged() {
+    rig.restart().settle();
+    Request request =
+        new Request(keyed.id, Action.RELOAD, generation(keyed), false, "asked", List.of());
+    database.commit(work -> work.clear(keyed));
+    keyed.slots.put(1L, keyed.row(4, 99));
+    rig.settle().requests.add(request);
+    rig.runFor(30).assertEqual(keyed);
+
+    long reloaded = generation(keyed);
+    rig.requests.add(request);
+    rig.runFor(30);
+    assertThat(generation(keyed)).isEqualTo(reloaded);
+  }
+
+  @Test
+  void aReloadThatKeepsRowsDoesNotAnswerAnOperatorsWishToEmpty() {
+    rig.restart().settle();
+    long known = generation(keyed);
+    Request request = new Request(keyed.id, Action.REPLACE, known, false, "asked", List.of());
+    rig.requests.add(new Request(keyed.id, Action.RELOAD, known, true, "it differs", List.of()));
+    rig.requests.add(request);
+    rig.runFor(30).assertEqual(keyed);
+    assertThat(rig.replica().target(keyed.id).emptied).as("emptied").isTrue();
+
+    long reloaded = generation(keyed);
+    rig.requests.add(request);
+    rig.runFor(30);
+    assertThat(generation(keyed)).isEqualTo(reloaded);
+  }
+
   private void loseTheConnectionOnce() {
     database.millis += 200;
     rig.source.meanwhile =
