@@ -343,12 +343,13 @@ public final class Auditor {
       }
       history = asked;
       SourceLog log = witness.logOf(report);
+      String owner = log == null ? "" : log.connector();
       verdict =
           Kind.PROBLEM.because(
               verdict.reason()
                   + reloads.cure(
                       row.sourceId(),
-                      log == null ? "" : log.connector(),
+                      evidence.rival() == null ? owner : evidence.rival().connector(),
                       history.hasGivenUp(generation)));
     } else if (verdict.kind() == Kind.OK) {
       history = history.forgiven(requireNonNullElse(sourceRows, 0L), now);

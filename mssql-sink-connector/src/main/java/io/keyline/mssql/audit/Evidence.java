@@ -34,7 +34,7 @@ record Evidence(
     @Nullable TableName otherTarget,
     MissingTopics.@Nullable Missing missingTopic,
     long silentSeconds,
-    @Nullable String rival,
+    @Nullable Rival rival,
     boolean sourceBelow,
     @Nullable Loss loss,
     boolean replayWasSkipped,
@@ -47,4 +47,12 @@ record Evidence(
     @Nullable String unprovable,
     @Nullable String waitingFor,
     boolean isFresh,
-    @Nullable String remark) {}
+    @Nullable String remark) {
+
+  /**
+   * A source connector that is not the table's own.
+   *
+   * @param succeeds whether it has the offset of the table's own, which has fallen silent
+   */
+  record Rival(String connector, boolean succeeds) {}
+}

@@ -57,15 +57,16 @@ final class Verdicts {
       return Kind.PROBLEM.because(
           report.sinkProblem() != null ? report.sinkProblem() : report.sourceProblem());
     }
-    if (evidence.rival() != null) {
+    Evidence.Rival rival = evidence.rival();
+    if (rival != null && !rival.succeeds()) {
       return Kind.PROBLEM.because(
           "Two source connectors use the topic.prefix '"
               + report.row().sourceId().prefix()
               + "', and both send a table of this name. The target takes none of the rows of "
-              + evidence.rival()
+              + rival.connector()
               + ". Give that one a topic.prefix of its own.");
     }
-    if (evidence.silentSeconds() > 0) {
+    if (rival == null && evidence.silentSeconds() > 0) {
       return Kind.PROBLEM.because(
           "Its source has sent nothing for a while: the task has failed, is stopped or deleted, or cannot reach its database. keyline status tells which."
               + " The table goes on by itself when the source does.");
@@ -87,6 +88,13 @@ final class Verdicts {
     RowCount count = evidence.count();
     if (report.sourceState().equals("waiting")) {
       return null;
+    }
+    if (evidence.rival() != null) {
+      return problem(
+          "Its source goes on under the name "
+              + evidence.rival().connector()
+              + ", and the sink cannot account for records across two names.",
+          true);
     }
     MissingTopics.Missing missing = evidence.missingTopic();
     if (missing != null && missing.deleted()) {

@@ -1,5 +1,6 @@
 package io.keyline.mssql.audit;
 
+import static java.util.Objects.requireNonNull;
 import static java.util.Objects.requireNonNullElse;
 
 import io.keyline.mssql.commit.Gating;
@@ -163,7 +164,7 @@ public final class Witness {
         tables.writer(table).id() == row.id() ? null : config.target(),
         missingTopics.of(table, now),
         silentSeconds(report, log, now),
-        rival(table, log, now),
+        rival(row, log, now),
         counted
             ? audit.belowSince != 0 && now - audit.belowSince >= BELOW_MILLIS
             : report.sourceBelow(),
@@ -252,10 +253,11 @@ public final class Witness {
         + 2 * (checkpoint == null ? DEFAULT_HEARTBEAT_MILLIS : checkpoint.checkpointMillis());
   }
 
-  private @Nullable String rival(SourceTableId table, @Nullable SourceLog owner, long now) {
+  private Evidence.@Nullable Rival rival(TableRow row, @Nullable SourceLog owner, long now) {
     if (owner == null) {
       return null;
     }
+    SourceTableId table = row.sourceId();
     return control.logsOf(table.prefix()).stream()
         .filter(
             log ->
@@ -268,7 +270,14 @@ public final class Witness {
                 log.sender().isStrangerTo(owner.sender())
                     || (log.sender().connector() != owner.sender().connector()
                         && log.heardAt() > owner.startedAt()))
-        .map(log -> log.connector().isEmpty() ? "the other" : log.connector())
+        .map(
+            log ->
+                new Evidence.Rival(
+                    log.connector().isEmpty() ? "the other" : log.connector(),
+                    !log.sender().isStrangerTo(owner.sender())
+                        && isSilent(owner, owner.heardAt(), now)
+                        && requireNonNull(log.counts().get(table.table())).generation()
+                            == row.generation()))
         .findFirst()
         .orElse(null);
   }

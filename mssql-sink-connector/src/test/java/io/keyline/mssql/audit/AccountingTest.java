@@ -11,10 +11,12 @@ import io.keyline.record.ControlMessage.State;
 import io.keyline.record.Request;
 import java.util.List;
 import java.util.concurrent.atomic.AtomicBoolean;
+import java.util.function.IntConsumer;
 import java.util.stream.IntStream;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
+import org.junit.jupiter.params.provider.ValueSource;
 
 class AccountingTest extends PipelineSuite {
 
@@ -253,6 +255,33 @@ class AccountingTest extends PipelineSuite {
     assertVerdict("T").startsWith("problem").contains("topic.prefix 'erp'", "second");
     checkpoints(5);
     assertVerdict("T").startsWith("ok");
+  }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"transaction", "table"})
+  void aSourceThatGoesOnUnderAnotherNameWithItsOldOffsetIsAskedForAReload(String consistency) {
+    set("consistency=" + consistency);
+    SourceTable table = loaded("T", 1);
+    checkpoints(2);
+    SourceTask renamed = new SourceTask(topics, "renamed", "ERP");
+    renamed.start(source.run(), source.position()).adopt(table, 1).announce().update(1, "new");
+    IntConsumer checkpoint =
+        number -> {
+          topics.clock.skip(10_000);
+          renamed.checkpoint();
+          apply();
+        };
+    IntStream.range(0, 5).forEach(checkpoint);
+    assertVerdict("T")
+        .startsWith("problem")
+        .contains("goes on under the name renamed")
+        .doesNotContain("erp-source");
+    assertThat(sink.requests).extracting(Request::generation).contains(table.generation().number());
+    table.reload(true).copy(1, "new").announce();
+    renamed.rows(table, 1);
+    IntStream.range(0, 3).forEach(checkpoint);
+    assertVerdict("T").startsWith("ok");
+    assertRows("SELECT NAME FROM $.T").containsExactly("new");
   }
 
   @Test

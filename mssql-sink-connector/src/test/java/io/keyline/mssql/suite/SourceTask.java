@@ -63,6 +63,12 @@ public final class SourceTask {
     return created.reload(true);
   }
 
+  /** Takes a table over, as a connector does that was given another's offset. */
+  public SourceTable adopt(SourceTable table, long rows) {
+    counts.put(table, rows);
+    return table.sentBy(this);
+  }
+
   public long run() {
     return run;
   }
