@@ -64,7 +64,7 @@ final class Verdicts {
               + report.row().sourceId().prefix()
               + "', and both send a table of this name. The target takes none of the rows of "
               + rival.connector()
-              + ". Give that one a topic.prefix of its own.");
+              + ". Give that one a topic.prefix of its own. If it is the first one under a new name, wait: the table is then reloaded.");
     }
     if (rival == null && evidence.silentSeconds() > 0) {
       return Kind.PROBLEM.because(
