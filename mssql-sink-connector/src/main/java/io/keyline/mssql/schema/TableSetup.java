@@ -174,6 +174,9 @@ public final class TableSetup {
         row = row.with(true, row.written(), row.shadowed(), row.warning(), row.load());
       }
       row = noteNewColumns(target, row, live, step);
+      if (!row.shadowed()) {
+        TableShaper.warnOfDroppedColumns(target, live, others);
+      }
       diff =
           row.shadowed()
               ? shadow.prepare(target, live, layout, asked && !row.load().hasShadow())
@@ -336,9 +339,7 @@ public final class TableSetup {
   private static @Nullable String unfilled(SchemaDiff live, LoadState load) {
     for (ColumnMapping mapping : live.missing()) {
       if (load.columns().contains(mapping.target())) {
-        return "The column "
-            + mapping.target()
-            + " was dropped or renamed in the target, so older rows lack its values.";
+        return TableShaper.dropped(mapping);
       }
       if (mapping.header() != null) {
         return MAPPING_CHANGED;

@@ -197,6 +197,31 @@ final class TableShaper {
   }
 
   /**
+   * Warns the other sources that have filled a column which the table lacks. Once this one has
+   * added it again, they could not tell.
+   */
+  static void warnOfDroppedColumns(TargetConnection target, SchemaDiff live, List<TableRow> others)
+      throws SQLException {
+    for (ColumnMapping mapping : live.missing()) {
+      // A reload that is under way brings the values back.
+      List<TableRow> harmed =
+          others.stream()
+              .filter(
+                  other -> !other.shadowed() && other.load().columns().contains(mapping.target()))
+              .toList();
+      if (!harmed.isEmpty()) {
+        target.session().run(target.status().warnSql(harmed, dropped(mapping)));
+      }
+    }
+  }
+
+  static String dropped(ColumnMapping mapping) {
+    return "The column "
+        + mapping.target()
+        + " was dropped or renamed in the target, so older rows lack its values.";
+  }
+
+  /**
    * @param emptying the statement with which the open transaction has removed this source's rows,
    *     if any
    */
