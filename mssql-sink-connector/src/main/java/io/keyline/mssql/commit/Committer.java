@@ -7,6 +7,7 @@ import io.keyline.mssql.config.Subscription;
 import io.keyline.mssql.control.Announcement;
 import io.keyline.mssql.control.ControlState;
 import io.keyline.mssql.control.SourceLog;
+import io.keyline.mssql.control.TableNews;
 import io.keyline.mssql.error.RejectedRowException;
 import io.keyline.mssql.error.StaleStateException;
 import io.keyline.mssql.error.UnwritableTableException;
@@ -21,10 +22,12 @@ import io.keyline.mssql.write.Standing;
 import io.keyline.mssql.write.Tables;
 import io.keyline.mssql.write.TargetTransaction;
 import io.keyline.record.CommitPosition;
+import io.keyline.record.ControlMessage.State;
 import io.keyline.record.ControlMessage.Watermark;
 import io.keyline.record.Names;
 import io.keyline.record.Sequence;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -294,6 +297,7 @@ public final class Committer {
       working.replays.noteMissing(transaction);
       withdrawHarmed(transaction.target());
       withdrawStopped(transaction.target(), working);
+      withdrawCopied(transaction.target(), log, cut);
       transaction
           .target()
           .verdicts()
@@ -359,6 +363,22 @@ public final class Committer {
     target
         .verdicts()
         .withdraw(stopped, Verdict.Kind.BEHIND.because("Its source is not streaming it."));
+  }
+
+  /** Nor may one whose copy begins in this commit. Its status is applied only in the next. */
+  private void withdrawCopied(TargetConnection target, SourceLog log, Sequence cut)
+      throws SQLException {
+    List<Long> copied = new ArrayList<>();
+    for (SourceTableId table : control.awaitingCommit()) {
+      TableNews news = requireNonNull(control.tables().get(table));
+      if (news.isStreaming()
+          && table.prefix().equals(log.prefix())
+          && requireNonNull(news.at(log, cut)).status().state() == State.COPYING
+          && subscription.includes(Names.topic(table.prefix(), table.table()))) {
+        copied.add(tables.writer(table).id());
+      }
+    }
+    target.verdicts().withdraw(copied, Verdict.Kind.LOADING.because(null));
   }
 
   private void storeCut(TargetTransaction transaction, SourceLog log, String state)
