@@ -351,8 +351,9 @@ public final class Auditor {
                       row.sourceId(),
                       evidence.rival() == null ? owner : evidence.rival().connector(),
                       history.hasGivenUp(generation)));
-    } else if (verdict.kind() == Kind.OK) {
-      history = history.forgiven(requireNonNullElse(sourceRows, 0L), now);
+    } else if (verdict.kind() == Kind.OK || verdict.kind() == Kind.UNPROVEN) {
+      history =
+          history.forgiven(verdict.kind() == Kind.OK, requireNonNullElse(sourceRows, 0L), now);
     }
     if (!verdict.equals(report.verdict())
         || !Objects.equals(sourceRows, report.sourceRows())

@@ -27,6 +27,9 @@ public final class Reloads {
   private static final long REPEAT_MILLIS = 30_000;
   private static final long FORGIVE_MILLIS = 20_000;
 
+  /** A table may be unproven for a while between two reloads that do not cure it. */
+  private static final long FORGIVE_UNPROVEN_MILLIS = 24 * 3_600_000;
+
   private final Line line;
   private final Map<String, List<Request>> pending = new HashMap<>();
   private final Map<String, CompletableFuture<@Nullable Void>> sent = new HashMap<>();
@@ -60,11 +63,10 @@ public final class Reloads {
           : new Fields().put("times", times).put("generation", generation).put("at", at).toString();
     }
 
-    /** After the table was fine at that time. A large table has to be fine for longer. */
-    History forgiven(long rows, long now) {
-      return times > 0 && now - at >= Math.max(FORGIVE_MILLIS, rows / 10)
-          ? new History(times - 1, generation, now)
-          : this;
+    /** After nothing was wrong with the table at that time. A large table has to wait longer. */
+    History forgiven(boolean proven, long rows, long now) {
+      long wait = Math.max(proven ? FORGIVE_MILLIS : FORGIVE_UNPROVEN_MILLIS, rows / 10);
+      return times > 0 && now - at >= wait ? new History(times - 1, generation, now) : this;
     }
 
     boolean hasGivenUp(long tableGeneration) {
