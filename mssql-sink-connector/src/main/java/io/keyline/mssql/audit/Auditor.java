@@ -249,6 +249,10 @@ public final class Auditor {
         || !counted.waits()
         || now - checkpoint.takenAt() >= PATIENCE_MILLIS) {
       checkpoints.done(counted.log());
+      if (counted.waits() && !settings.isOnlyTask()) {
+        // Another task's topic may have been created again, and so end earlier than it did.
+        ends.doubt();
+      }
     }
     return reached;
   }

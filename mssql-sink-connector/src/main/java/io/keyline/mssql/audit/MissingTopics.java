@@ -150,11 +150,12 @@ final class MissingTopics {
 
   /**
    * Finds the topics that lack a partition from which this sink has applied rows that the table
-   * still holds. It scans the offsets, so it looks only after the assignment has changed.
+   * still holds. It scans the offsets, so it looks only after the partitions have changed.
    */
   private void findShrunkByOffsets(TargetConnection target, KafkaLog log, List<TableReport> tables)
       throws SQLException {
-    if (assignment.all().size() == partitionsAtLastScan) {
+    Set<TopicPartition> vanished = ends.vanished();
+    if (assignment.all().size() == partitionsAtLastScan && vanished.isEmpty()) {
       return;
     }
     Map<String, Long> wholeFrom = new HashMap<>();
@@ -169,9 +170,9 @@ final class MissingTopics {
         .removeIf(
             each ->
                 assignment.find(each.getKey()) != null
-                    || assignment.find(new TopicPartition(each.getKey().topic(), 0)) == null
                     || each.getValue()
                         < wholeFrom.getOrDefault(each.getKey().topic(), Long.MAX_VALUE));
+    Set<String> shrunk = new HashSet<>();
     if (!gone.isEmpty()) {
       List<TopicPartition> shown = log.partitions(subscription::includes).orElse(null);
       if (shown == null) {
@@ -181,9 +182,18 @@ final class MissingTopics {
       gone.keySet().stream()
           .map(TopicPartition::topic)
           .filter(topic -> shown.contains(new TopicPartition(topic, 0)))
-          .distinct()
-          .forEach(losses::shrunk);
+          .forEach(shrunk::add);
     }
+    shrunk.forEach(losses::shrunk);
+    for (TableReport report : tables) {
+      String topic = topicOf(report.row().sourceId());
+      // Only the task that has a partition can note a loss in it.
+      if (shrunk.contains(topic) && assignment.find(new TopicPartition(topic, 0)) == null) {
+        target.verdicts().retire(report.row().id(), Verdicts.TOPIC_RECREATED);
+        target.session().commit();
+      }
+    }
+    ends.forget(vanished::contains);
     partitionsAtLastScan = assignment.all().size();
   }
 

@@ -13,6 +13,9 @@ import org.jspecify.annotations.Nullable;
 
 /** Turns evidence into a verdict. A table is fine only where all of it says so. */
 final class Verdicts {
+  static final String TOPIC_RECREATED =
+      "Its topic was deleted and created again, so records that had not been applied are gone.";
+
   private Verdicts() {}
 
   /**
@@ -169,8 +172,7 @@ final class Verdicts {
           "Kafka's retention has deleted records from offset "
               + loss.offset()
               + " on before they were applied. Keep records for longer than the sink can be down.";
-      case TOPIC_RECREATED ->
-          "Its topic was deleted and created again, so records that had not been applied are gone.";
+      case TOPIC_RECREATED -> TOPIC_RECREATED;
       case DROPPED ->
           "A converter or a transform of the sink has dropped records from offset "
               + loss.offset()

@@ -7,8 +7,10 @@ import io.keyline.record.ControlMessage.Watermark;
 import io.keyline.record.Names;
 import java.util.ArrayList;
 import java.util.HashMap;
+import java.util.HashSet;
 import java.util.List;
 import java.util.Map;
+import java.util.Set;
 import java.util.function.Predicate;
 import org.apache.kafka.common.TopicPartition;
 
@@ -32,6 +34,7 @@ public final class RequiredEnds {
   private final Map<TopicPartition, Long> answeredUntil = new HashMap<>();
 
   private final Map<TopicPartition, Long> unassignedSince = new HashMap<>();
+  private final Set<TopicPartition> vanished = new HashSet<>();
   private boolean mustAsk = true;
   private long askedAt;
   private long answeredAt;
@@ -96,6 +99,15 @@ public final class RequiredEnds {
     answeredAt = now;
     answeredUntil.putAll(until);
     ends.putAll(answer);
+    vanished.clear();
+    if (!onlyTask && !controls.isEmpty()) {
+      ends.keySet().stream()
+          .filter(
+              name ->
+                  !answer.containsKey(name)
+                      && answer.containsKey(new TopicPartition(name.topic(), 0)))
+          .forEach(vanished::add);
+    }
     assignment
         .all()
         .forEach(partition -> partition.require(answer.getOrDefault(partition.name(), 0L)));
@@ -114,6 +126,12 @@ public final class RequiredEnds {
   public void forget(Predicate<TopicPartition> gone) {
     ends.keySet().removeIf(gone);
     unassignedSince.keySet().removeIf(gone);
+    vanished.removeIf(gone);
+  }
+
+  /** The partitions of other tasks that their topics lacked when Kafka was last asked. */
+  public Set<TopicPartition> vanished() {
+    return Set.copyOf(vanished);
   }
 
   /** When Kafka last said where the partitions end. */

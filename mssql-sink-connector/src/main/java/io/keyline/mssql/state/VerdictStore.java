@@ -141,7 +141,7 @@ public final class VerdictStore {
         "source_read_up_to = " + StatusStore.TIME, List.of(ForeignLayouts.utc(time)), "1 = 1", ids);
   }
 
-  /** The table is no longer written, so it needs a snapshot if it ever is again. */
+  /** The table has missed changes, so it needs a snapshot if it has been written. */
   public void retire(long id, String warning) throws SQLException {
     session.update(
         "UPDATE " + table + " SET warning = ? WHERE id = ? AND written = 1", warning, id);
