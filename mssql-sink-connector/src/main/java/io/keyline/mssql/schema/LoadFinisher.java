@@ -85,8 +85,7 @@ public final class LoadFinisher {
     // A truncate would block readers that use row versions.
     List<String> emptying =
         live.needsEmptyTable() ? List.of(shaper.empty(target, live, false)) : List.of();
-    TableShaper.warnOfDroppedColumns(target, live, others);
-    live = shaper.alter(target, live, layout, emptying, !others.isEmpty());
+    live = shaper.alter(target, live, layout, emptying, others, !others.isEmpty());
     if (ExactColumn.in(filled, live.mappings()).isPresent()
         && ExactColumn.in(live.table(), live.mappings()).isEmpty()) {
       new DdlRunner(target.session(), settings)

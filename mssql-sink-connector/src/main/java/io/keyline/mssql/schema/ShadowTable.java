@@ -89,7 +89,12 @@ public final class ShadowTable {
       }
     }
     return shaper.alter(
-        target, shaper.diff(target, name, layout, live.created()), layout, List.of(), false);
+        target,
+        shaper.diff(target, name, layout, live.created()),
+        layout,
+        List.of(),
+        List.of(),
+        false);
   }
 
   private List<String> creation(TargetConnection target, SchemaDiff live)

@@ -19,6 +19,7 @@ import io.keyline.record.Names;
 import io.keyline.record.RecordLayout;
 import io.keyline.record.Sender;
 import java.sql.SQLException;
+import java.util.ArrayList;
 import java.util.LinkedHashSet;
 import java.util.List;
 import java.util.Optional;
@@ -174,13 +175,14 @@ public final class TableSetup {
         row = row.with(true, row.written(), row.shadowed(), row.warning(), row.load());
       }
       row = noteNewColumns(target, row, live, step);
-      if (!row.shadowed()) {
-        TableShaper.warnOfDroppedColumns(target, live, others);
+      List<TableRow> keepers = new ArrayList<>(others);
+      if (step == GenerationStep.NONE && row.warning() != null) {
+        keepers.add(before);
       }
       diff =
           row.shadowed()
               ? shadow.prepare(target, live, layout, asked && !row.load().hasShadow())
-              : shaper.alter(target, live, layout, emptying, shared);
+              : shaper.alter(target, live, layout, emptying, keepers, shared);
       if (exactColumn.addIfNeeded(target.session(), diff)) {
         diff = shaper.diff(target, diff.table().name(), layout, diff.created());
       }

@@ -197,22 +197,23 @@ final class TableShaper {
   }
 
   /**
-   * Warns the other sources that have filled a column which the table lacks. Once this one has
-   * added it again, they could not tell.
+   * The statements that warn those of the sources that have filled a column which the table lacks.
+   * Once it has been added again, they could not tell.
    */
-  static void warnOfDroppedColumns(TargetConnection target, SchemaDiff live, List<TableRow> others)
-      throws SQLException {
+  private static List<String> warningsOfDropped(
+      TargetConnection target, SchemaDiff live, List<TableRow> sources) {
+    List<String> statements = new ArrayList<>();
     for (ColumnMapping mapping : live.missing()) {
       // A reload that is under way brings the values back.
       List<TableRow> harmed =
-          others.stream()
-              .filter(
-                  other -> !other.shadowed() && other.load().columns().contains(mapping.target()))
+          sources.stream()
+              .filter(row -> !row.shadowed() && row.load().columns().contains(mapping.target()))
               .toList();
       if (!harmed.isEmpty()) {
-        target.session().run(target.status().warnSql(harmed, dropped(mapping)));
+        statements.add(target.status().warnSql(harmed, dropped(mapping)));
       }
     }
+    return statements;
   }
 
   static String dropped(ColumnMapping mapping) {
@@ -224,17 +225,20 @@ final class TableShaper {
   /**
    * @param emptying the statement with which the open transaction has removed this source's rows,
    *     if any
+   * @param keepers the sources whose rows stay as they are
    */
   SchemaDiff alter(
       TargetConnection target,
       SchemaDiff found,
       RecordLayout layout,
       List<String> emptying,
+      List<TableRow> keepers,
       boolean shared)
       throws SQLException, UnwritableTableException {
     SchemaDiff diff = found;
     TableName name = diff.table().name();
-    DdlRunner runner = new DdlRunner(target.session(), settings, emptying, List.of());
+    List<String> warnings = warningsOfDropped(target, diff, keepers);
+    DdlRunner runner = new DdlRunner(target.session(), settings, emptying, warnings);
     diff.refuseCaselessRowid();
     boolean emptied = !emptying.isEmpty();
     // Sources that disagree on the key must not take turns at rebuilding it.
@@ -251,6 +255,9 @@ final class TableShaper {
           SinkSettings.AUTO_EVOLVE,
           statements,
           "The target table has to change to take the records");
+      for (String warning : warnings) {
+        target.session().run(warning);
+      }
       diff = diff(target, name, layout, diff.created());
     }
     diff.refuseUnmappedColumns();
