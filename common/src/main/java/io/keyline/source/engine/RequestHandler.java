@@ -10,7 +10,6 @@ import io.keyline.record.Request.Action;
 import io.keyline.source.Position;
 import io.keyline.source.Row;
 import io.keyline.source.config.SourceConfig;
-import io.keyline.source.offset.TablePhase;
 import io.keyline.source.offset.TableState;
 import io.keyline.source.publish.BatchBuilder;
 import io.keyline.source.publish.RowEvent;
@@ -175,10 +174,8 @@ final class RequestHandler {
 
   /** The rows may have come or gone unlogged, and then the count has missed them too. */
   private static void recount(CapturedTable table) {
-    if (table.phase() instanceof TablePhase.Streaming) {
-      table.state().count(TableState.UNCOUNTED);
-      table.uncountedTail = null;
-    }
+    table.state().count(TableState.UNCOUNTED);
+    table.uncountedTail = null;
   }
 
   private boolean keysMove(TableId table) {

@@ -349,4 +349,25 @@ class OverlappingTroublesTest extends RigTest {
     rig.runFor(120).assertEqual(keyed);
     assertThat(rig.count(keyed).rows()).isEqualTo(4);
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"snapshot", "count"})
+  void aRepairOfAnUnloggedRowBehindTheCursorLeavesTheCountRight(String scan) {
+    insert(keyed, IntStream.rangeClosed(4, 60).boxed().toArray(Integer[]::new));
+    rig.restart("tables", "L.KEYED", "snapshot.chunk.rows", "2");
+    if (scan.equals("count")) {
+      rig.settle();
+      rig.requests.add(
+          new Request(
+              keyed.id, Action.REPAIR, generation(keyed), false, "verify", List.of("0=.2")));
+    }
+    for (int before = rig.source.chunks; rig.source.chunks < before + 5; ) {
+      rig.step();
+    }
+    keyed.slots.remove(1L);
+    rig.requests.add(
+        new Request(keyed.id, Action.REPAIR, generation(keyed), false, "verify", List.of("0=.1")));
+    rig.runFor(120).assertEqual(keyed);
+    assertThat(rig.count(keyed).rows()).isEqualTo(59);
+  }
 }
