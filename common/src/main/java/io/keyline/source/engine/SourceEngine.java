@@ -51,8 +51,8 @@ public final class SourceEngine implements AutoCloseable {
   private final Map<String, LogEngine> engines = new LinkedHashMap<>();
   private final Map<String, Run> runs = new HashMap<>();
 
-  /** Tables that have a log, and so need not be described again. */
-  private final Set<TableId> placed = new HashSet<>();
+  /** The log of each table that has one, and so need not be described again. */
+  private final Map<TableId, String> placed = new HashMap<>();
 
   private @Nullable Set<TableId> atStart;
   private volatile @Nullable Source source;
@@ -205,8 +205,9 @@ public final class SourceEngine implements AutoCloseable {
     Set<TableId> appeared = new HashSet<>(search.tables());
     appeared.removeAll(atStart);
     appeared.addAll(uncaptured.everReported());
+    forgetTablesThatLeftOtherTasks();
     List<TableId> unplaced =
-        search.tables().stream().filter(table -> !placed.contains(table)).toList();
+        search.tables().stream().filter(table -> !placed.containsKey(table)).toList();
     Map<TableId, Catalog.Entry> entries = new TreeMap<>();
     if (!unplaced.isEmpty()) {
       connected.catalog().describe(unplaced).forEach(entry -> entries.put(entry.id(), entry));
@@ -214,7 +215,7 @@ public final class SourceEngine implements AutoCloseable {
     Set<String> logs = new TreeSet<>();
     for (Catalog.Entry entry : entries.values()) {
       if (entry instanceof Catalog.Found found) {
-        placed.add(entry.id());
+        placed.put(entry.id(), found.table().log());
         logs.add(found.table().log());
       }
     }
@@ -234,8 +235,28 @@ public final class SourceEngine implements AutoCloseable {
             .toList();
     return share.first()
         ? uncaptured.report(
-            unusable, search.passedOver(), table -> placed.contains(table) || isCaptured(table))
+            unusable, search.passedOver(), table -> placed.containsKey(table) || isCaptured(table))
         : List.of();
+  }
+
+  /**
+   * A table may move from another task's log to one of this task. That task's offset shows when it
+   * has let go, so the two do not send the table side by side.
+   */
+  private void forgetTablesThatLeftOtherTasks() {
+    for (String log : Set.copyOf(placed.values())) {
+      if (!share.includes(log)) {
+        Map<String, ?> offset =
+            task.worker().storedOffset(SourceOffset.partition(config.topicPrefix(), log));
+        Set<TableId> kept = new HashSet<>();
+        if (offset != null) {
+          SourceOffset.parse(offset).tables().forEach(table -> kept.add(table.id()));
+        }
+        placed
+            .entrySet()
+            .removeIf(table -> table.getValue().equals(log) && !kept.contains(table.getKey()));
+      }
+    }
   }
 
   /** Returns the other logs that the connector had when the offset of this one was stored. */

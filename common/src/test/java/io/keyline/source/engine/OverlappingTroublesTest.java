@@ -370,4 +370,37 @@ class OverlappingTroublesTest extends RigTest {
     rig.runFor(120).assertEqual(keyed);
     assertThat(rig.count(keyed).rows()).isEqualTo(59);
   }
+
+  @ParameterizedTest
+  @ValueSource(strings = {"OTHER", "NEW"})
+  void aTableThatMovesToALogOfAnotherTaskIsTakenOver(String log) {
+    keyed.log = "SECOND";
+    keyless.log = "OTHER";
+    List<LogShare> shares = LogShare.split(List.of("OTHER", "SECOND"), 2);
+    try (Rig first = new Rig(database, 2, folder)) {
+      first.share = shares.get(0);
+      rig.share = shares.get(1);
+      rig.restart().settle().assertEqual(keyed);
+      first.stored.putAll(rig.stored);
+      first.restart().settle();
+
+      keyed.log = log;
+      Problem ended = new Problem("tables", "It is no longer journaled.", "");
+      database.commit(
+          work ->
+              database.log.add(
+                  new LogEvent.Invalid(
+                      work.id,
+                      FakeDatabase.position(database.log.size() + 1),
+                      keyed.id,
+                      ended,
+                      true)));
+      assertThat(first.runFor(120).statuses(keyed.id)).as("while its old task has it").isEmpty();
+      rig.runFor(120);
+      first.stored.putAll(rig.stored);
+      insert(keyed, 4);
+      assertThat(first.runFor(120).statuses(keyed.id)).isNotEmpty();
+      first.assertEqual(keyed);
+    }
+  }
 }

@@ -51,8 +51,12 @@ final class Rig implements WorkerServices, AutoCloseable {
   DeliveryTracker deliveries;
 
   Rig(boolean showsUncommitted, long seed, Path spill) {
+    this(new FakeDatabase(showsUncommitted), seed, spill);
+  }
+
+  Rig(FakeDatabase database, long seed, Path spill) {
     random = new Random(seed);
-    database = new FakeDatabase(showsUncommitted);
+    this.database = database;
     source = new FakeSource(database, random);
     settings.put("transaction.spill.directory", spill.toString());
   }
