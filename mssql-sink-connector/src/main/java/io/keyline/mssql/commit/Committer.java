@@ -7,7 +7,6 @@ import io.keyline.mssql.config.Subscription;
 import io.keyline.mssql.control.Announcement;
 import io.keyline.mssql.control.ControlState;
 import io.keyline.mssql.control.SourceLog;
-import io.keyline.mssql.control.TableNews;
 import io.keyline.mssql.error.RejectedRowException;
 import io.keyline.mssql.error.StaleStateException;
 import io.keyline.mssql.error.UnwritableTableException;
@@ -15,19 +14,15 @@ import io.keyline.mssql.partition.Assignment;
 import io.keyline.mssql.partition.Partition;
 import io.keyline.mssql.partition.RequiredEnds;
 import io.keyline.mssql.record.SourceTableId;
-import io.keyline.mssql.state.TargetConnection;
-import io.keyline.mssql.state.Verdict;
 import io.keyline.mssql.write.DeadLetters;
 import io.keyline.mssql.write.Standing;
 import io.keyline.mssql.write.Tables;
 import io.keyline.mssql.write.TargetTransaction;
 import io.keyline.record.CommitPosition;
-import io.keyline.record.ControlMessage.State;
 import io.keyline.record.ControlMessage.Watermark;
 import io.keyline.record.Names;
 import io.keyline.record.Sequence;
 import java.sql.SQLException;
-import java.util.ArrayList;
 import java.util.List;
 import org.apache.kafka.common.TopicPartition;
 import org.jspecify.annotations.Nullable;
@@ -53,6 +48,7 @@ public final class Committer {
   private final Ties ties;
   private final Tables tables;
   private final Rejoining families;
+  private final Withdrawals withdrawals;
   private final UnitPlanner planner;
   private final Recovery recovery;
   private final CommitUnderWay underWay;
@@ -89,8 +85,10 @@ public final class Committer {
       Ties ties,
       Tables tables,
       DeadLetters deadLetters,
+      Withdrawals withdrawals,
       CommitUnderWay underWay,
       Listener listener) {
+    this.withdrawals = withdrawals;
     this.underWay = underWay;
     this.subscription = subscription;
     this.assignment = assignment;
@@ -295,15 +293,7 @@ public final class Committer {
       working.restoreKeys(transaction);
       working.current = null;
       working.replays.noteMissing(transaction);
-      withdrawHarmed(transaction.target());
-      withdrawStopped(transaction.target(), working);
-      withdrawCopied(transaction.target(), log, cut);
-      transaction
-          .target()
-          .verdicts()
-          .withdraw(
-              working.replays.setBack().stream().map(table -> tables.writer(table).id()).toList(),
-              Verdict.Kind.BEHIND.because("An unfinished replay has set some of its rows back."));
+      withdrawals.beforeCommit(transaction.target(), working);
       storeCut(transaction, log, control.encode(log, cut, floor));
       if (hasTime) {
         listener.committing(transaction, log, time, now);
@@ -329,56 +319,6 @@ public final class Committer {
         | SQLException failure) {
       recover(transaction, working, failure, now);
     }
-  }
-
-  /** A table must not read as ok in the commit that first shows it with records missing. */
-  public boolean withdrawHarmed(TargetConnection target) throws SQLException {
-    List<Long> harmed =
-        assignment.all().stream()
-            .filter(each -> each.hasUnstoredHarm() && !Names.isControlTopic(each.name().topic()))
-            .map(each -> tables.writer(each.sourceId()).id())
-            .distinct()
-            .toList();
-    target
-        .verdicts()
-        .withdraw(harmed, Verdict.Kind.BEHIND.because("Some of its records are missing in Kafka."));
-    return !harmed.isEmpty();
-  }
-
-  /**
-   * Nor may one that its source has taken out of the stream. Its status is still unapplied if it
-   * came while the transaction was open, or with more others than one turn takes.
-   */
-  private void withdrawStopped(TargetConnection target, UnitOfWork working) throws SQLException {
-    List<Long> stopped =
-        control.unapplied().stream()
-            .filter(
-                table ->
-                    table.prefix().equals(working.log.prefix())
-                        && !working.leftOut.contains(table)
-                        && !requireNonNull(control.tables().get(table)).isStreaming()
-                        && subscription.includes(Names.topic(table.prefix(), table.table())))
-            .map(table -> tables.writer(table).id())
-            .toList();
-    target
-        .verdicts()
-        .withdraw(stopped, Verdict.Kind.BEHIND.because("Its source is not streaming it."));
-  }
-
-  /** Nor may one whose copy begins in this commit. Its status is applied only in the next. */
-  private void withdrawCopied(TargetConnection target, SourceLog log, Sequence cut)
-      throws SQLException {
-    List<Long> copied = new ArrayList<>();
-    for (SourceTableId table : control.awaitingCommit()) {
-      TableNews news = requireNonNull(control.tables().get(table));
-      if (news.isStreaming()
-          && table.prefix().equals(log.prefix())
-          && requireNonNull(news.at(log, cut)).status().state() == State.COPYING
-          && subscription.includes(Names.topic(table.prefix(), table.table()))) {
-        copied.add(tables.writer(table).id());
-      }
-    }
-    target.verdicts().withdraw(copied, Verdict.Kind.LOADING.because(null));
   }
 
   private void storeCut(TargetTransaction transaction, SourceLog log, String state)

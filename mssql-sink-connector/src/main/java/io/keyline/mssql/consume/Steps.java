@@ -12,6 +12,7 @@ import io.keyline.mssql.commit.Gating;
 import io.keyline.mssql.commit.StatusApplier;
 import io.keyline.mssql.commit.TableApplier;
 import io.keyline.mssql.commit.Ties;
+import io.keyline.mssql.commit.Withdrawals;
 import io.keyline.mssql.config.SinkSettings;
 import io.keyline.mssql.config.Subscription;
 import io.keyline.mssql.config.TableConfigs;
@@ -72,6 +73,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
   private final TableApplier applier;
   private final StatusApplier statuses;
   private final Checkpoints checkpoints;
+  private final Withdrawals withdrawals;
   private final AsOfTimes asOf;
   private long storedIdleAt;
   private long lookedAt;
@@ -100,6 +102,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
     ties = new Ties(settings, subscription, assignment, control);
     controlReader = new ControlReader(control, ends, gating);
     checkpoints = new Checkpoints(control, ends);
+    withdrawals = new Withdrawals(subscription, assignment, control, tables);
     committer =
         new Committer(
             settings,
@@ -111,6 +114,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
             ties,
             tables,
             deadLetters,
+            withdrawals,
             underWay,
             this);
     AsideBatch aside = new AsideBatch(settings, assignment, gating, tables, underWay);
@@ -287,7 +291,7 @@ final class Steps implements Committer.Listener, AutoCloseable {
       throws SQLException {
     TargetConnection target = transaction.target();
     tables.wake(target, now);
-    if (committer.withdrawHarmed(target)) {
+    if (withdrawals.ofHarmedTables(target)) {
       fence.commit(target);
       auditor.hurry();
     }

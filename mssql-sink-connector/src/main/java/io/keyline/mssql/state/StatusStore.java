@@ -203,7 +203,7 @@ public final class StatusStore {
   public String warnSql(List<TableRow> sources, String warning) {
     return "UPDATE "
         + table
-        + " SET warning = "
+        + " SET warning = N"
         + TableName.literal(warning)
         + " WHERE written = 1 AND id IN ("
         + sources.stream().map(row -> Long.toString(row.id())).collect(joining(", "))

@@ -369,6 +369,7 @@ class WholeTransactionsTest extends PipelineSuite {
   void aTiedTableIsNotOkInTheCommitThatLeavesADeadLetterOut() {
     set(DEAD_LETTERS);
     createOrders("");
+    babelfishLacks("NOT NULL in ALTER COLUMN");
     run("ALTER TABLE $.ZORDERS ALTER COLUMN NAME nvarchar(20) NOT NULL");
     source.table("LINES", LINE).announce();
     SourceTable orders = loaded("ZORDERS", 1);
