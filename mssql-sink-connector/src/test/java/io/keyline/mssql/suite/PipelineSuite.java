@@ -51,6 +51,14 @@ public abstract class PipelineSuite extends SinkSuite {
     }
   }
 
+  /** Has the source copy the table again with that many rows, and lets the sink prove it. */
+  protected void reload(SourceTable table, int rows) {
+    table.reload(true);
+    IntStream.rangeClosed(1, rows).forEach(id -> table.copy(id, "again " + id));
+    table.announce();
+    checkpoints(2);
+  }
+
   /** Lets that many checkpoints pass, ten seconds apart. */
   protected void checkpoints(int count) {
     for (int i = 0; i < count; i++) {
