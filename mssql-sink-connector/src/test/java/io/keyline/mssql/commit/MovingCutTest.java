@@ -10,6 +10,7 @@ import java.util.List;
 import java.util.Set;
 import java.util.concurrent.ConcurrentHashMap;
 import java.util.stream.IntStream;
+import org.assertj.core.api.ListAssert;
 import org.junit.jupiter.api.BeforeEach;
 import org.junit.jupiter.api.Test;
 
@@ -73,6 +74,26 @@ class MovingCutTest extends PipelineSuite {
     return sql.query(query.replace("$", schema)).lines();
   }
 
+  private ListAssert<String> assertNames() {
+    return assertRows("SELECT NAME FROM $.A UNION ALL SELECT NAME FROM $.B");
+  }
+
+  @Test
+  void aReplayThatRunsOnIntoATablesFirstRowWaitsForItsTopic() {
+    SourceTable empty = loaded("C", 0);
+    topics.delete("erp.LIB.C");
+    checkpoints(1);
+    openAReplay();
+    change("2");
+    empty.insert(1, "3");
+    change("3");
+    deliverTheRest();
+    assertNames().containsOnly("2");
+    apply();
+    assertNames().containsOnly("3");
+    assertIds("C").containsExactly("1");
+  }
+
   @Test
   void aTableThatHaltsWhileAReplayRunsOnIsNotOkInItsCommit() {
     SourceTable halting = loaded("C", 1).update(1, "2");
@@ -116,7 +137,7 @@ class MovingCutTest extends PipelineSuite {
     source.start(RunStart.NO_OFFSET, 1);
     List.of(a, b).forEach(table -> table.reload(true).copy(1, "restored").announce());
     checkpoints(3);
-    assertRows("SELECT NAME FROM $.A UNION ALL SELECT NAME FROM $.B").containsOnly("restored");
+    assertNames().containsOnly("restored");
     assertVerdict("A").startsWith("ok");
   }
 }

@@ -6,8 +6,6 @@ import io.keyline.mssql.suite.PipelineSuite;
 import io.keyline.mssql.suite.SourceTable;
 import io.keyline.testbed.Sql;
 import java.util.List;
-import java.util.function.Consumer;
-import java.util.stream.IntStream;
 import org.assertj.core.api.ListAssert;
 import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
@@ -76,40 +74,6 @@ class WholeTransactionsTest extends PipelineSuite {
     source.watermark();
     apply();
     assertNames().containsOnly("3");
-  }
-
-  @Test
-  void aReplayThatRunsOnIntoATablesFirstRowWaitsForItsTopic() {
-    set("batch.max.rows=4");
-    SourceTable a = loaded("A", 1);
-    SourceTable b = loaded("B", 1);
-    SourceTable empty = loaded("C", 0);
-    topics.delete("erp.LIB.C");
-    checkpoints(1);
-    long first = source.position();
-    Consumer<String> change =
-        version -> {
-          // A full batch opens the target's transaction while B is awaited.
-          IntStream.range(0, 4).forEach(again -> a.update(1, version));
-          b.update(1, version);
-          source.watermark();
-        };
-    List.of("1", "2").forEach(change);
-    apply();
-    source.restart(first);
-    sink.withheld.add("erp.LIB.B");
-    change.accept("1");
-    sink.drain();
-    change.accept("2");
-    empty.insert(1, "3");
-    change.accept("3");
-    sink.drain();
-    sink.withheld.clear();
-    sink.drain();
-    assertNames().containsOnly("2");
-    apply();
-    assertNames().containsOnly("3");
-    assertIds("C").containsExactly("1");
   }
 
   @Test
