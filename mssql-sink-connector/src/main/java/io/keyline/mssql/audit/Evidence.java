@@ -52,6 +52,7 @@ record Evidence(
   /**
    * A source connector that is not the table's own.
    *
+   * @param connector its name; empty if the first message of its run has not been read
    * @param succeeds whether it has the offset of the table's own, which has fallen silent
    */
   record Rival(String connector, boolean succeeds) {}

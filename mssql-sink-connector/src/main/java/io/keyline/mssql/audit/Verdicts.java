@@ -66,7 +66,7 @@ final class Verdicts {
           "Two source connectors use the topic.prefix '"
               + report.row().sourceId().prefix()
               + "', and both send a table of this name. The target takes none of the rows of "
-              + rival.connector()
+              + (rival.connector().isEmpty() ? "the other" : rival.connector())
               + ". Give that one a topic.prefix of its own. If it is the first one under a new name, wait: the table is then reloaded.");
     }
     if (rival == null && evidence.silentSeconds() > 0) {
@@ -93,9 +93,10 @@ final class Verdicts {
       return null;
     }
     if (evidence.rival() != null) {
+      String name = evidence.rival().connector();
       return problem(
-          "Its source goes on under the name "
-              + evidence.rival().connector()
+          "Its source goes on under "
+              + (name.isEmpty() ? "another name" : "the name " + name)
               + ", and the sink cannot account for records across two names.",
           true);
     }

@@ -273,7 +273,7 @@ public final class Witness {
         .map(
             log ->
                 new Evidence.Rival(
-                    log.connector().isEmpty() ? "the other" : log.connector(),
+                    log.connector(),
                     !log.sender().isStrangerTo(owner.sender())
                         && isSilent(owner, owner.heardAt(), now)
                         && requireNonNull(log.counts().get(table.table())).generation()
